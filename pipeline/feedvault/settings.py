@@ -1,0 +1,74 @@
+"""Settings: flags, then FEEDVAULT_* variables, then feedvault.toml in the working folder."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import TomlConfigSettingsSource as TomlSource
+
+from feedvault.errors import UsageError
+
+SETTINGS_FILE = "feedvault.toml"
+MEGABYTE = 1024 * 1024
+
+
+def _default_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "feedvault"
+
+
+class Settings(BaseSettings):
+    """Every setting. docs/settings.md explains each one."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="FEEDVAULT_", env_ignore_empty=True, toml_file=SETTINGS_FILE, frozen=True
+    )
+
+    archive: str = "./archive"
+    workers: int = Field(default_factory=lambda: os.cpu_count() or 1, ge=1)
+    cache_dir: Path = Field(default_factory=_default_cache)
+    cache_megabytes: int = Field(default=2048, ge=1)
+
+    contact: str = ""
+    host_delay: float = Field(default=1, ge=0)
+    wayback_delay: float = Field(default=2.5, ge=0)
+    wayback_url: str = "https://web.archive.org"
+    allow_private: bool = False
+    connections: int = Field(default=200, ge=1)
+    request_timeout: float = Field(default=30, gt=0)
+    max_redirects: int = Field(default=10, ge=0)
+    max_response_megabytes: float = Field(default=20, gt=0)
+    crawl_minutes: float = Field(default=40, gt=0)
+    save_assets: bool = True
+
+    extract_timeout: float = Field(default=30, gt=0)
+    feed_search_urls: tuple[str, ...] = ()
+    topic_feed_cap: int = Field(default=25, ge=0)
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlSource(settings_cls)
+
+
+def load_settings(**flags: Any) -> Settings:
+    """The settings in force. A flag that is None was not given."""
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        cause = "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise UsageError(
+            f"Setting {name} (FEEDVAULT_{name.upper()} or {SETTINGS_FILE}): {cause}"
+        ) from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UsageError(f"{SETTINGS_FILE} is not valid TOML: {error}") from None
