@@ -1,0 +1,103 @@
+"""From bytes to text, trusting the bytes more than what is declared about them."""
+
+import re
+from collections.abc import Iterator
+
+from w3lib import encoding as labels
+
+# What browsers can read, less the rare ones that a detector mistakes for the common ones.
+DETECTABLE = (
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("iso8859_2", "iso8859_5", "iso8859_7", "koi8_r", "cp866"),
+    *("gb18030", "big5", "cp932", "euc_jp", "cp949"),
+)
+WESTERN = "cp1252"
+SAMPLE_BYTES = 20_000
+GARBLED_SHARE = 0.15  # of the words that have a character beyond ASCII
+
+_SCRIPTS = "\u0370-\u052f\u0590-\u06ff"  # Greek, Cyrillic, Hebrew, Arabic
+_GARBLED = re.compile(
+    "[\x80-\x9f\ufffd\ue000-\uf8ff\u2500-\u259f\uff61-\uff9f]"  # controls, boxes, half-width kana
+    "|[\xa1-\xff]{4}"  # another script read as Western
+    "|[a-z][£¥¦§¨¯±³¶¹¼¾¿][a-z]"  # Central European read as Western
+    f"|[a-z][{_SCRIPTS}]|[{_SCRIPTS}][a-z]"  # Western read as another script
+    "|[а-я][А-Я]"  # one Cyrillic encoding read as another
+)
+_FOREIGN_WORD = re.compile(r"(?<![^\s<>])[^\s<>\x80-\U0010ffff]{0,30}[^\s\0-\x7f][^\s<>]{0,30}")
+_TEXT_RUN = re.compile(rb"[^<>]+")
+
+
+def decode(data: bytes, content_type: str | None = None) -> str:
+    """The text of a body. It never fails: a byte that means nothing becomes U+FFFD."""
+    marked, mark = labels.read_bom(data)
+    if marked and mark:
+        return data[len(mark) :].decode(marked, "replace")
+    if wide := _unmarked_utf16(data):
+        return data.decode(wide, "replace")
+    if b"\x1b" in data and b"\x1b$B" in data and data.isascii():
+        return data.decode("iso2022_jp_ext", "replace")
+    try:
+        return data.decode()  # legacy text is almost never valid UTF-8 by chance
+    except UnicodeDecodeError:
+        return _decode_invalid_utf8(data, content_type)
+
+
+def _unmarked_utf16(data: bytes) -> str | None:
+    if data[:1] == b"<" and data[1:4:2] == b"\0\0":
+        return "utf-16-le"
+    return "utf-16-be" if data[1:2] == b"<" and data[0:4:2] == b"\0\0" else None
+
+
+def _decode_invalid_utf8(data: bytes, content_type: str | None) -> str:
+    text = data.decode(errors="replace")
+    damaged = text.count("\ufffd")
+    sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
+    if sound > 2 * damaged:
+        return text
+    sample = _sample(data)
+    declared = list(_declared(data, content_type))
+    for name in declared:
+        if _garbled_share(sample, name) <= GARBLED_SHARE:
+            return data.decode(name, "replace")
+    candidates = [*_detected(sample), *declared, WESTERN]
+    best = min(candidates, key=lambda name: max(_garbled_share(sample, name), GARBLED_SHARE))
+    return data.decode(best, "replace")
+
+
+def _declared(data: bytes, content_type: str | None) -> Iterator[str]:
+    """The legacy encodings that the header and the document name."""
+    header = labels.http_content_type_encoding(content_type)
+    for name in (header, labels.html_body_declared_encoding(data)):
+        if name and not name.startswith("utf") and _extends_ascii(name):
+            yield name
+
+
+def _extends_ascii(name: str) -> bool:
+    """Python also has codecs that are not character sets, such as `hex` and `idna`."""
+    try:
+        return b"<p>\\u0041\xe9".decode(name, "replace").startswith("<p>\\u0041")
+    except (LookupError, ValueError):
+        return False
+
+
+def _sample(data: bytes) -> bytes:
+    """The runs of text in which encodings differ. Markup only dilutes the evidence."""
+    runs = (run for run in _TEXT_RUN.findall(data) if not run.isascii())
+    return b" ".join(runs)[:SAMPLE_BYTES]
+
+
+def _garbled_share(sample: bytes, name: str) -> float:
+    words = _FOREIGN_WORD.findall(sample.decode(name, "replace"))
+    return sum(bool(_GARBLED.search(word)) for word in words) / max(len(words), 1)
+
+
+def _detected(sample: bytes) -> list[str]:
+    """Encodings by likelihood. Western goes first unless another clearly reads better."""
+    from charset_normalizer import from_bytes
+
+    matches = list(from_bytes(sample, cp_isolation=list(DETECTABLE), preemptive_behaviour=False))
+    names = [match.encoding for match in matches]
+    for match in matches:
+        if WESTERN in match.could_be_from_charset and match.coherence > matches[0].coherence - 0.05:
+            return [WESTERN, *names]
+    return names

@@ -1,0 +1,65 @@
+"""The text of markup, as a reader sees it."""
+
+import re
+
+from lxml import etree
+
+from feedvault.markup.dom import Element, body_of, parse, printable
+
+BLOCK_TAGS = frozenset(
+    """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol
+    p pre section summary table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
+)
+UNSEEN_TAGS = frozenset(
+    """audio canvas datalist head iframe noembed noframes noscript object script select style
+    svg template textarea title video""".split()  # noqa: SIM905
+)
+
+_BREAK = "\0"  # the parser lets no NUL through, so it is free to mark the end of a block
+_LINE = "\1"
+_BREAKS = re.compile(" ?(?:[\0\1] ?)+")
+
+
+def squeeze(text: str) -> str:
+    """One line, with single spaces and no control characters."""
+    return printable(" ".join(text.split()))
+
+
+def element_text(element: Element) -> str:
+    """An element's visible text on one line. Only blocks and `<br>` separate words."""
+    if not len(element):
+        return squeeze(element.text or "")
+    return squeeze(_marked_text(element).replace(_BREAK, " ").replace(_LINE, " "))
+
+
+def paragraphs_text(element: Element) -> str:
+    """An element's visible text, with a blank line between blocks and a line break for `<br>`."""
+    flat = " ".join(_marked_text(element).split())
+    broken = _BREAKS.sub(lambda run: "\n" if run[0].strip() == _LINE else "\n\n", flat)
+    return printable(broken).strip()
+
+
+def plain_text(html: str) -> str:
+    """The text of an HTML fragment on one line, with its entities resolved."""
+    if "<" not in html and "&" not in html:
+        return squeeze(html)
+    return element_text(body_of(parse(f"<body>{html}")))
+
+
+def _marked_text(element: Element) -> str:
+    parts: list[str] = []
+    walk = etree.iterwalk(element, events=("start", "end"))
+    for event, node in walk:
+        if node.tag in BLOCK_TAGS:
+            parts.append(_BREAK)
+        if event == "end":
+            if node.tail and node is not element:
+                parts.append(node.tail)
+        elif node.tag in UNSEEN_TAGS and node is not element:
+            walk.skip_subtree()
+        elif node.tag == "br":
+            parts.append(_LINE)
+        elif node.text:
+            parts.append(node.text)
+    return "".join(parts)

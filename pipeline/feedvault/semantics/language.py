@@ -1,0 +1,94 @@
+"""Which language a text is in.
+
+The statistical model takes most of a second and over 100 MB to load, so it is asked only when the
+script and the commonest words leave the answer open.
+"""
+
+import re
+from collections import Counter
+
+from feedvault.semantics.tokens import words
+
+SAMPLE_CHARS = 600
+MIN_LETTERS = 12
+MIN_VOTES = 3
+MODEL_MIN_WORDS = 12  # on less than this, the model is little better than a guess
+
+# Scripts that settle the question, each with the share of the letters that it needs.
+SCRIPTS = (
+    ("ja", re.compile("[\u3041-\u30fa]"), 0.05),
+    ("ko", re.compile("[\uac00-\ud7af]"), 0.15),
+    ("zh", re.compile("[\u3400-\u9fff]"), 0.15),
+    ("th", re.compile("[\u0e01-\u0e4e]"), 0.3),
+    ("el", re.compile("[\u0370-\u03ff]"), 0.4),
+    ("he", re.compile("[\u05d0-\u05ea]"), 0.4),
+)
+COMMONEST_WORDS = {
+    "en": "the and of to is that with for was are this it you have from be on how your what in a",
+    "de": "der die und das ist nicht mit von den für auf ein eine sich auch dem zu im wird in des es",
+    "fr": "le la les des et est une du que pour dans qui pas sur au avec de un en à ce il a",
+    "es": "el la los las que y del por una con para es se en de un su como más al lo a no",
+    "pt": "o os que e do da em um uma para com não dos das no na é ao de a se por mais as",
+    "it": "il la che di e è per un una del della non con sono gli le nel si in a da al più i",
+    "nl": "de het een van en is dat op te voor met niet zijn ook aan er in die je wordt naar",
+    "pl": "i w na z się nie do że jest to o jak po przez dla od oraz jego a czy są już ale",
+    "ru": "и в не на что с по это как для из к от он но был также или его мы при у а все",
+    "uk": "і в не на що з це як для від до та але був також або його ми у а й є які",
+    "bg": "и в не на че с по това като за от да се е са ще който към а",
+    "sv": "och att det som en är på för med av till inte den har om ett i jag de",
+    "da": "og at det som en er på for med af til ikke den har om et i jeg de",
+    "no": "og at det som en er på for med av til ikke den har om et i jeg de å",
+    "cs": "a se na v je že to s z do o pro ale jako by k jsou nebo také i po od",
+    "ca": "el la els les que i del per una amb és es en de un com més al a no",
+    "ro": "și în de la cu că un o pe pentru este din nu care mai se a au",
+    "tr": "ve bir bu için ile de da olarak çok daha olan en gibi ne ama",
+    "id": "yang dan di dengan untuk dari ini itu tidak dalam pada akan ke juga",
+}
+_VOTES = {language: frozenset(listed.split()) for language, listed in COMMONEST_WORDS.items()}
+_TAG = re.compile(r"\s*([A-Za-z]{2,3})(?:[-_,;\s]|$)")
+
+
+def primary_language(tag: str | None) -> str | None:
+    """`pt` for `pt-BR` or `PT_br`; None for what is not a language tag."""
+    match = _TAG.match(tag or "")
+    return match[1].lower() if match and match[1].lower() not in ("und", "zxx", "mul") else None
+
+
+def detect_language(text: str, declared: str | None = None) -> str | None:
+    """An ISO 639-1 code, or None for a text too short to tell.
+
+    A declared language stands unless the text is clearly in another, as themes often say `en`.
+    """
+    declared = primary_language(declared)
+    sample = text[:SAMPLE_CHARS]
+    if not sample.isascii() and (by_script := _by_script(sample)):
+        return declared if (by_script, declared) == ("zh", "ja") else by_script
+    found = words(sample)
+    if sum(map(len, found)) < MIN_LETTERS:
+        return declared
+    distinct = set(found)
+    votes = Counter({language: len(distinct & common) for language, common in _VOTES.items()})
+    (leader, most), (_, second) = votes.most_common(2)
+    if declared and declared != "en" and declared not in _VOTES:
+        return "en" if leader == "en" and most >= 2 * second + MIN_VOTES else declared
+    if declared and votes[declared] and votes[declared] >= most - 1:
+        return declared
+    if most >= MIN_VOTES and most >= 1.5 * second and most >= min(len(distinct) / 8, 6):
+        return leader
+    if len(found) < MODEL_MIN_WORDS:
+        return declared or (leader if most > second else None)
+    return _by_model(sample) or declared
+
+
+def _by_script(sample: str) -> str | None:
+    letters = sum(map(str.isalpha, sample))
+    for language, script, share in SCRIPTS:
+        if len(script.findall(sample)) > share * letters:
+            return language
+    return None
+
+
+def _by_model(sample: str) -> str | None:
+    import py3langid
+
+    return primary_language(py3langid.classify(sample)[0])

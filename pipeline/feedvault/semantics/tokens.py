@@ -1,0 +1,75 @@
+"""Words, stems and stop words, in any language."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+
+import Stemmer
+
+# Scripts whose words are not set apart by spaces, or (Korean) carry their particles with them.
+UNSPACED = (
+    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e80-\u0eff\u1000-\u1049\u1780-\u17d3"  # Thai, Lao, Burmese, Khmer
+    "\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\uac00-\ud7af"
+)
+# Python's \w leaves out combining marks, which would cut Indic and vowelled words into pieces.
+MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff"
+STEMMER_ALIASES = {"nb": "no", "nn": "no"}
+
+_ASCII_WORD = re.compile(r"[a-z0-9_]+")
+_WORD = re.compile(rf"[\w{MARKS}]+")
+_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+_stemmers = threading.local()  # a stemmer has state, so threads cannot share one
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether the text starts in a script that is read by characters rather than by words."""
+    return _UNSPACED_RUN.match(text) is not None
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words. In an unspaced script each character is a word."""
+    return _split(text, 1)
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-case words. An unspaced script gives its overlapping pairs of characters."""
+    return _split(text, 2)
+
+
+def stems(terms: Sequence[str], language: str | None) -> list[str]:
+    """The Snowball stem of each term, or the term itself in a language that has no stemmer."""
+    stemmer = _stemmer(language) if language else None
+    return list(stemmer.stemWords(terms) if stemmer else terms)
+
+
+@cache
+def stop_words(language: str | None) -> frozenset[str]:
+    """The words that say nothing of a text's subject; none for an unknown language."""
+    import stopwordsiso
+
+    return frozenset(stopwordsiso.stopwords(STEMMER_ALIASES.get(language or "", language or "")))
+
+
+def _split(text: str, width: int) -> list[str]:
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    text = unicodedata.normalize("NFKC", text).lower().replace("\xad", "")
+    found: list[str] = []
+    for position, part in enumerate(_UNSPACED_RUN.split(text)):
+        if position % 2:
+            found += [part[at : at + width] for at in range(max(len(part) - width + 1, 1))]
+        else:
+            found += _WORD.findall(part)
+    return found
+
+
+def _stemmer(language: str) -> "Stemmer.Stemmer | None":
+    known = vars(_stemmers)
+    if language not in known:
+        try:
+            known[language] = Stemmer.Stemmer(STEMMER_ALIASES.get(language, language))
+        except (KeyError, UnicodeError):
+            known[language] = None
+    return known[language]
