@@ -1,0 +1,183 @@
+"""The client that all network work goes through."""
+
+import asyncio
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Self
+
+from yarl import URL
+
+from feedvault.clock import Clock, utc_now
+from feedvault.fetch.addresses import refusal
+from feedvault.fetch.memory import SiteMemory, SiteNotes
+from feedvault.fetch.messages import REDIRECTS, Fault, Request, Response
+from feedvault.fetch.politeness import LONGEST_WAIT, Pace
+from feedvault.fetch.robots import PARSED_BYTES, Robots, robots_from
+from feedvault.fetch.transport import Transport
+from feedvault.settings import Settings
+from feedvault.urls import redact, registered_domain
+
+ROBOTS_REDIRECTS = 5  # the least that RFC 9309 allows
+
+
+@dataclass
+class _Site:
+    pace: Pace
+    robots: dict[str, Robots]
+    robots_failures: dict[str, Response] = field(default_factory=dict)
+    robots_locks: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+
+
+class Client:
+    """Applies the address rules, robots.txt, politeness and the limits to every hop.
+
+    Any number of requests may be awaited at once. None raises for what the web does: a failure
+    is a Response with an `error`.
+    """
+
+    def __init__(
+        self, settings: Settings, *, clock: Clock = utc_now, memory: SiteMemory | None = None
+    ) -> None:
+        self.settings = settings
+        self._clock = clock
+        self._memory = memory or SiteMemory()
+        self._transport = Transport(settings, clock)
+        self._connections = asyncio.Semaphore(settings.connections)
+        self._sites: dict[str, _Site] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._transport.close()
+        now = self._clock()
+        for name, site in self._sites.items():
+            ready_at = now + timedelta(seconds=wait) if (wait := site.pace.wait) else None
+            self._memory.remember(name, SiteNotes(ready_at, site.robots))
+
+    async def get(self, request: Request | str) -> Response:
+        if isinstance(request, str):
+            request = Request(request)
+        response = await self._follow(request, self.settings.max_redirects)
+        for _ in range(request.attempts - 1):
+            if not response.transient or response.fault is Fault.PUT_OFF:
+                break
+            response = await self._follow(request, self.settings.max_redirects)
+        return response
+
+    async def sitemaps(self, url: str) -> tuple[str, ...]:
+        """The sitemaps that the robots.txt of an address's origin names."""
+        if refusal(url, allow_private=self.settings.allow_private):
+            return ()
+        robots = await self._robots(URL(url))
+        return robots.sitemaps if isinstance(robots, Robots) else ()
+
+    async def _follow(self, request: Request, max_redirects: int) -> Response:
+        hops: list[Response] = []
+        url, seconds = request.url, self.settings.request_timeout
+        while True:
+            response, elapsed = await self._hop(url, request, seconds)
+            if response.fault or response.status not in REDIRECTS:
+                break
+            error = None
+            # One return is allowed: some sites send a first visit away and back.
+            if sum(hop.url == response.url for hop in hops) > 1:
+                error = "redirect loop"
+            elif len(hops) >= max_redirects:
+                error = f"more than {max_redirects} redirects"
+            if error:
+                response = replace(response, fault=Fault.LIMIT, error=error)
+                break
+            hops.append(response)
+            url, seconds = _redirected(url, response.header("Location") or ""), seconds - elapsed
+        if hops and response.fault is Fault.REFUSED:
+            response = replace(response, error=f"redirected to {response.url}: {response.error}")
+        return replace(response, redirects=tuple(hops)) if hops else response
+
+    async def _hop(self, address: str, request: Request, seconds: float) -> tuple[Response, float]:
+        """One exchange, if the rules allow it, and the seconds that it took on the wire."""
+        if reason := refusal(address, allow_private=self.settings.allow_private):
+            return self._unsent(address, Fault.REFUSED, reason), 0
+        url = URL(address).with_fragment(None)
+        delay = self.settings.host_delay if request.delay is None else request.delay
+        if request.obey_robots:
+            robots = await self._robots(url, request.delay)
+            if isinstance(robots, Response):
+                return self._without_robots(address, robots), 0
+            if not robots.allows(str(url)):
+                return self._unsent(address, Fault.REFUSED, "disallowed by robots.txt"), 0
+            delay = max(delay, robots.crawl_delay)
+        pace = self._site(url).pace
+        async with pace.turn(delay) as granted:
+            if granted:
+                async with self._connections:
+                    started = time.monotonic()
+                    response = await self._transport.exchange(url, request, seconds)
+                elapsed = time.monotonic() - started
+                pace.note(response, delay, elapsed)
+            else:
+                reason = "put off: the site asked for a pause, or keeps failing"
+                response, elapsed = self._unsent(address, Fault.PUT_OFF, reason), 0
+        if response.transient and pace.wait > LONGEST_WAIT:
+            response = replace(response, retry_at=self._clock() + timedelta(seconds=pace.wait))
+        return response, elapsed
+
+    async def _robots(self, url: URL, delay: float | None = None) -> Robots | Response:
+        """The origin's rules, or else the failed request for them, which is made only once."""
+        site, origin = self._site(url), f"{url.scheme}://{url.host_port_subcomponent}"
+        async with site.robots_locks[origin]:
+            known = site.robots.get(origin)
+            if known and known.is_fresh(self._clock()):
+                return known
+            if (response := site.robots_failures.get(origin)) is None:
+                request = Request(
+                    f"{origin}/robots.txt",
+                    max_bytes=PARSED_BYTES,
+                    truncate=True,
+                    obey_robots=False,
+                    delay=delay,
+                )
+                response = await self._follow(
+                    request, max(self.settings.max_redirects, ROBOTS_REDIRECTS)
+                )
+            if response.transient:
+                site.robots_failures[origin] = response
+            if (robots := robots_from(response, known)) is None:
+                return response
+            if robots is not known and robots.crawl_delay <= LONGEST_WAIT:
+                site.pace.hold(robots.crawl_delay)
+            site.robots[origin] = robots
+            return robots
+
+    def _without_robots(self, address: str, failed: Response) -> Response:
+        reason = failed.error or ""
+        if failed.status is not None:
+            reason = f"robots.txt is unavailable, which forbids crawling for now: {reason}"
+        return replace(self._unsent(address, Fault.PUT_OFF, reason), retry_at=failed.retry_at)
+
+    def _unsent(self, address: str, fault: Fault, reason: str) -> Response:
+        return Response(redact(address), self._clock(), fault=fault, error=reason)
+
+    def _site(self, url: URL) -> _Site:
+        name = registered_domain(f"http://{url.host_subcomponent}/")
+        if name not in self._sites:
+            notes = self._memory.recall(name)
+            wait = (notes.ready_at - self._clock()).total_seconds() if notes.ready_at else 0
+            self._sites[name] = _Site(Pace(wait), dict(notes.robots))
+        return self._sites[name]
+
+
+def _redirected(address: str, location: str) -> str:
+    """The next address. Credentials follow only on the same host, and never from https to http."""
+    source = URL(address)
+    try:
+        target = source.join(URL(location.strip()))
+        same_origin = (target.scheme, target.port) == (source.scheme, source.port)
+        upgraded = (source.scheme, target.scheme) == ("http", "https") and target.port == 443
+        if source.user and target.host == source.host and (same_origin or upgraded):
+            target = target.with_user(source.user).with_password(source.password)
+    except ValueError:
+        return location  # for the address rules to refuse
+    return str(target)

@@ -1,0 +1,180 @@
+"""One HTTP exchange, within the limits on time and size. Every failure becomes a Response."""
+
+import asyncio
+import os
+import resource
+import ssl
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from importlib.metadata import version
+
+import aiohttp
+from yarl import URL
+
+from feedvault.clock import Clock
+from feedvault.fetch.messages import REDIRECTS, Fault, Request, Response
+from feedvault.fetch.proxies import Proxies
+from feedvault.fetch.resolver import PrivateAnswerError, PublicResolver
+from feedvault.settings import MEGABYTE, Settings
+from feedvault.urls import redact
+
+PRODUCT = "feedvault"
+LONGEST_HEADER = 64 * 1024  # content security policies outgrow the library's 8 KB
+IDLE_SECONDS = 5
+OPEN_FILES = 16384
+
+
+def user_agent(contact: str) -> str:
+    who = " ".join(contact.split()) or "operator not given"
+    return f"{PRODUCT}/{version(PRODUCT)} (feed archiver; contact: {who})"
+
+
+class Transport:
+    def __init__(self, settings: Settings, clock: Clock) -> None:
+        self._settings = settings
+        self._clock = clock
+        self._proxies = Proxies.from_environment()
+        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        _allow_many_sockets()
+
+    async def exchange(self, url: URL, request: Request, seconds: float) -> Response:
+        """GET the address, which is the request's own or one that it was redirected to."""
+        response = Response(str(url.with_user(None)), self._clock())
+        try:
+            async with asyncio.timeout(seconds), self._get(url, request) as reply:
+                response = replace(
+                    response,
+                    status=reply.status,
+                    reason=_printable(reply.reason or ""),
+                    headers=tuple((_text(key), _text(value)) for key, value in reply.raw_headers),
+                )
+                return await self._with_body(response, reply, request)
+        except TimeoutError:
+            limit = self._settings.request_timeout
+            return replace(response, fault=Fault.NETWORK, error=f"timed out after {limit:g} s")
+        except (
+            aiohttp.ClientError,
+            aiohttp.http.HttpProcessingError,
+            OSError,
+            ValueError,
+        ) as error:
+            fault, cause = _diagnose(error)
+            return replace(response, fault=fault, error=redact(_printable(cause)))
+
+    async def close(self) -> None:
+        for session in self._sessions.values():
+            await session.close()
+
+    def _get(self, url: URL, request: Request) -> "aiohttp.client._RequestContextManager":
+        headers = {"Accept": request.accept}
+        if request.etag:
+            headers["If-None-Match"] = request.etag
+        if request.last_modified:
+            headers["If-Modified-Since"] = request.last_modified
+        proxy = self._proxies.for_url(url)
+        # The proxy itself is the user's choice, and usually has a private address.
+        session = self._session(guarded=not proxy and not self._settings.allow_private)
+        tls = self._tls if url.scheme == "https" else True
+        return session.get(url, headers=headers, proxy=proxy, ssl=tls, allow_redirects=False)
+
+    async def _with_body(
+        self, response: Response, reply: aiohttp.ClientResponse, request: Request
+    ) -> Response:
+        limit = request.max_bytes or int(self._settings.max_response_megabytes * MEGABYTE)
+        chunks, size = [], 0
+        async for chunk in reply.content.iter_any():
+            chunks.append(chunk)
+            size += len(chunk)
+            if size > limit and request.truncate:
+                break
+            if size > limit:
+                error = f"larger than the limit of {limit / MEGABYTE:.3g} MB"
+                return replace(response, fault=Fault.LIMIT, error=error)
+        body = b"".join(chunks)[:limit]
+        is_redirect = reply.status in REDIRECTS and response.header("Location")
+        if 200 <= reply.status < 300 or reply.status == 304 or is_redirect:
+            return replace(response, body=body)
+        error = f"HTTP {reply.status} {response.reason}".strip()
+        return replace(response, body=body, fault=Fault.STATUS, error=error)
+
+    def _session(self, *, guarded: bool) -> aiohttp.ClientSession:
+        if guarded not in self._sessions:
+            connector = aiohttp.TCPConnector(
+                limit=0,  # the client counts connections, so that queueing is not a time-out
+                resolver=PublicResolver() if guarded else None,
+                ttl_dns_cache=300,
+                keepalive_timeout=IDLE_SECONDS,
+            )
+            self._sessions[guarded] = aiohttp.ClientSession(
+                connector=connector,
+                headers={"User-Agent": user_agent(self._settings.contact)},
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=aiohttp.ClientTimeout(),
+                max_line_size=LONGEST_HEADER,
+                max_field_size=LONGEST_HEADER,
+            )
+        return self._sessions[guarded]
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        """Reads SSL_CERT_FILE now; the library's own context read it when it was imported."""
+        context = ssl.create_default_context()
+        context.set_alpn_protocols(["http/1.1"])
+        return context
+
+
+def _diagnose(error: Exception) -> tuple[Fault, str]:
+    match error:
+        case aiohttp.ClientConnectorCertificateError():
+            problem = getattr(error.certificate_error, "verify_message", error.certificate_error)
+            cause = f"bad TLS certificate: {problem}"
+        case aiohttp.ClientSSLError():
+            cause = f"TLS failed: {getattr(error.os_error, 'reason', None) or error.os_error}"
+        case aiohttp.ClientConnectorError() if isinstance(error.os_error, PrivateAnswerError):
+            return Fault.REFUSED, str(error.os_error)
+        case aiohttp.ClientConnectorDNSError():
+            cause = f"cannot resolve the name {error.host}"
+        case aiohttp.ClientProxyConnectionError():
+            cause = f"cannot connect to the proxy at {error.host}:{error.port}"
+        case aiohttp.ClientConnectorError():
+            cause = f"cannot connect to {error.host}:{error.port}: {_os_cause(error.os_error)}"
+        case aiohttp.ClientHttpProxyError():
+            cause = f"the proxy answered {error.status} {error.message}"
+        case aiohttp.ClientPayloadError():
+            cause = "the body was cut off or is damaged"
+        case aiohttp.ServerDisconnectedError():
+            cause = "the server closed the connection without an answer"
+        case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
+            cause = f"not a valid HTTP answer: {error.message}"
+        case OSError():
+            cause = f"connection lost: {_os_cause(error)}"
+        case _:
+            cause = f"request failed: {error}"
+    return Fault.NETWORK, cause
+
+
+def _os_cause(error: OSError) -> str:
+    known = error.errno and error.errno > 0 and not isinstance(error, ssl.SSLError)
+    return os.strerror(error.errno or 0).lower() if known else str(error)
+
+
+def _text(raw: bytes) -> str:
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("latin-1")
+
+
+def _printable(text: str) -> str:
+    """A server's words, made fit for one line of a terminal."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text[:300]).split())
+
+
+def _allow_many_sockets() -> None:
+    """Each site being crawled keeps a connection, and the usual soft limit is 1,024 files."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+    if 0 <= soft < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
