@@ -1,0 +1,176 @@
+"""An archived page as one inert HTML document that holds all it needs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from importlib.resources import files
+
+from feedvault.markup.dom import Element, body_of, parse
+from feedvault.markup.text import squeeze
+from feedvault.reconstruction.css import Import, Styles, media_condition, parse_styles, references
+from feedvault.reconstruction.images import (
+    image_addresses,
+    inline_images,
+    note_embeds,
+    settle_noscript,
+)
+from feedvault.reconstruction.inlining import Inliner, conditional
+from feedvault.reconstruction.links import Destinations, Links, nowhere
+from feedvault.reconstruction.media import Library
+from feedvault.reconstruction.pruning import Place, keep_zones, locate
+from feedvault.reconstruction.sanitising import Sanitiser, disarm
+from feedvault.urls import absolute
+
+POLICY = (
+    "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; "
+    "base-uri 'none'; form-action 'none'"
+)
+"""The Content-Security-Policy of archived content. It allows no script and no request."""
+
+ZONE = "data-fv-zone"
+WRITTEN_HREF = "data-fv-href"
+# The doctype chooses between a browser's modern and quirks layouts, so it is part of the look.
+_DOCTYPE = re.compile(rb"""<!doctype\s+html[\w\s"'/.:-]*>""", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A page as it was served, and what extraction found in it."""
+
+    html: bytes
+    url: str
+    content_type: str | None = None
+    title: str = ""
+    places: Sequence[Place] = ()
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a document will be read."""
+
+    library: Library
+    destinations: Destinations = nowhere
+    link_target: str | None = None
+    """The browsing context that links open in, such as `_top` for a framed page."""
+    script: str | None = None
+    """Our own script, if any. Whoever serves the document must then send a policy that names it."""
+
+
+def reconstruct(source: Source, setting: Setting) -> str | None:
+    """The page's zones in the site's own styles. None if the page has none of the zones."""
+    page = _Page(source)
+    zones = [element for _, element in locate(page.root, source.places)]
+    if not zones:
+        return None
+    keep_zones(page.root, zones, source.title)
+    return page.write(setting, "repairs")
+
+
+def outline(source: Source, setting: Setting) -> str:
+    """The whole page, with each zone outlined and labelled."""
+    page = _Page(source)
+    for place, element in locate(page.root, source.places):
+        element.set(ZONE, place.kind)
+    return page.write(setting, "repairs", "outlines")
+
+
+def replica(source: Source, setting: Setting) -> str:
+    """The whole page to pick values from. Each link also keeps its address as it was written."""
+    page = _Page(source)
+    for link in page.root.iterfind(".//a[@href]"):
+        link.set(WRITTEN_HREF, squeeze(link.get("href", "")))
+    return page.write(setting, "repairs", "picking")
+
+
+def reading_view(article_html: str, url: str, title: str, setting: Setting) -> str:
+    """An extracted article in plain type, which needs no captured page."""
+    html = f'<!doctype html><body dir="auto"><h1>{escape(title)}</h1>{article_html}'
+    source = Source(html.encode(errors="replace"), url, "text/html; charset=utf-8", title)
+    return _Page(source).write(setting, "repairs", "reading")
+
+
+class _Page:
+    """A parsed page, with the styles that it had before anything was cut from it."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.root = parse(source.html, source.content_type)
+        declared = (base.get("href") for base in self.root.iterfind(".//base[@href]"))
+        self.base = absolute(next(declared, None), source.url) or source.url
+        self.sheets = list(_sheets(self.root, self.base))
+        for element in self.root.iter():
+            for name in element.keys():  # noqa: SIM118 (an element iterates over its children)
+                if name.startswith("data-fv-") and name.isprintable():
+                    del element.attrib[name]
+
+    def write(self, setting: Setting, *our_sheets: str) -> str:
+        body = body_of(self.root)
+        disarm(body)
+        settle_noscript(body)
+        note_embeds(body, self.base)
+        _aim_links(body, setting.link_target)
+
+        inliner = Inliner(setting.library)
+        inliner.load(self._asset_addresses(body))
+        images = inline_images(body, self.base, inliner)  # first, so that they get the budget
+        links = Links(body, self.source.url, self.base, setting.destinations)
+        sanitiser = Sanitiser(self.base, inliner, links, images)
+        styles = [conditional(inliner.css(sheet), media) for sheet, media in self.sheets]
+        styles += [_our_sheet(name) for name in our_sheets]
+
+        doctype = _DOCTYPE.search(self.source.html, 0, 2048)
+        policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+        return "\n".join(
+            [
+                doctype[0].decode() if doctype else "",
+                sanitiser.start_tag(self.root),
+                '<head><meta charset="utf-8">',
+                policy if setting.script is None else "",
+                '<meta name="viewport" content="width=device-width, initial-scale=1">',
+                '<meta name="referrer" content="no-referrer">',
+                '<meta http-equiv="x-dns-prefetch-control" content="off">',
+                f"<title>{escape(self.source.title)}</title>",
+                *(_style_element(css) for css in styles if css.strip()),
+                "" if setting.script is None else f"<script>{setting.script}</script>",
+                "</head>",
+                f"{sanitiser.start_tag(body)}{sanitiser.content(body)}</body></html>\n",
+            ]
+        )
+
+    def _asset_addresses(self, body: Element) -> Iterator[str]:
+        for sheet, _ in self.sheets:
+            yield from (part.url for part in references(sheet))
+        for image in body.iter("img"):
+            yield from image_addresses(image, self.base)
+
+
+def _sheets(root: Element, base: str) -> Iterator[tuple[Styles, tuple[str, ...]]]:
+    """The page's linked and inline stylesheets in order, each with its media condition."""
+    for element in root.iter("link", "style"):
+        media = element.get("media", "")
+        if element.get("onload"):  # the idiom for loading late: a script would switch it on
+            media = ""
+        if element.tag == "style":
+            yield parse_styles(element.text or "", base), media_condition(media)
+            continue
+        relations = element.get("rel", "").lower().split()
+        url = absolute(element.get("href"), base)
+        is_sheet = "stylesheet" in relations or element.get("as") == "style"
+        if url and is_sheet and "alternate" not in relations and element.get("disabled") is None:
+            yield (Import(url),), media_condition(media)
+
+
+def _aim_links(body: Element, target: str | None) -> None:
+    for link in body.iter("a"):
+        link.attrib.pop("target", "")
+        if target and "#" not in link.get("href", "#")[:1]:
+            link.set("target", target)
+
+
+def _style_element(css: str) -> str:
+    return "<style>" + css.replace("</", "<\\/").replace("<!", "<\\!") + "</style>"
+
+
+def _our_sheet(name: str) -> str:
+    return (files(__package__) / "styles" / f"{name}.css").read_text(encoding="utf-8")

@@ -1,0 +1,35 @@
+"""Links of an archived page: into the archive where it has the article, and otherwise outward."""
+
+from collections.abc import Callable, Collection, Mapping
+
+from feedvault.markup.dom import Element
+from feedvault.urls import absolute, address, split_credentials
+
+Destinations = Callable[[Collection[str]], Mapping[str, str]]
+"""Given page addresses (as `urls.address` spells them), where to send a reader for each."""
+
+
+def nowhere(addresses: Collection[str]) -> Mapping[str, str]:
+    return {}
+
+
+class Links:
+    """The links of one page, looked up together."""
+
+    def __init__(self, body: Element, url: str, base: str, destinations: Destinations) -> None:
+        self._own, self._base = address(url), base
+        targets = (absolute(link.get("href"), base) for link in body.iter("a"))
+        wanted = {address(target) for target in targets if target}
+        self._archived = destinations(wanted) if wanted else {}
+
+    def rewrite(self, href: str) -> str | None:
+        href = href.strip()
+        if href.startswith(("#", "mailto:")):
+            return href
+        url = absolute(href, self._base)
+        if url is None:
+            return None
+        fragment = url.partition("#")[2]
+        if fragment and address(url) == self._own:
+            return f"#{fragment}"
+        return self._archived.get(address(url)) or split_credentials(url)[0]

@@ -1,0 +1,124 @@
+"""Cutting a page down to its zones, which stay inside their ancestors so that its CSS applies."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from lxml import etree
+
+from feedvault.markup.dom import Element, body_of, printable
+from feedvault.markup.text import element_text
+
+KEPT = "data-fv-kept"
+GAP = "data-fv-gap"
+HEADINGS = ("h1", "h2", "h3", "h4")
+CELLS = ("td", "th")
+ROW_GROUPS = frozenset({"table", "thead", "tbody", "tfoot"})
+# A headline may be the title without the site's name, or the title with a word or two added.
+HEADLINE_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a zone is on its page."""
+
+    kind: str
+    xpath: str
+
+
+def locate(root: Element, places: Iterable[Place]) -> list[tuple[Place, Element]]:
+    """The zones that this page has, each with its element."""
+    found = []
+    for place in places:
+        try:
+            matches = root.xpath(place.xpath)
+        except etree.XPathError:
+            continue
+        if isinstance(matches, list) and matches and etree.iselement(matches[0]):
+            found.append((place, body_of(root) if matches[0] is root else matches[0]))
+    return found
+
+
+def keep_zones(root: Element, zones: Sequence[Element], title: str) -> None:
+    """Remove from the body all but the zones, the headline and their ancestors."""
+    body = body_of(root)
+    headline = _headline(body, zones, title)
+    if headline is None and title:
+        headline = _add_headline(zones[0], title)
+    kept = {*zones} if headline is None else {*zones, headline}
+    ancestors = {ancestor for element in kept for ancestor in element.iterancestors()}
+    for element in kept | ancestors:
+        element.set(KEPT, "")
+    if body not in kept:
+        _prune(body, kept, ancestors)
+
+
+def remove(element: Element) -> None:
+    """Take an element out, and leave the text that follows it."""
+    parent, before = element.getparent(), element.getprevious()
+    if parent is None:
+        return
+    if before is not None:
+        before.tail = printable((before.tail or "") + (element.tail or ""))
+    else:
+        parent.text = printable((parent.text or "") + (element.tail or ""))
+    parent.remove(element)
+
+
+def _prune(parent: Element, kept: set[Element], ancestors: set[Element]) -> None:
+    """Boilerplate before a zone leaves an empty box: in a grid, a zone's column is its position."""
+    parent.text = None
+    needed_later = False
+    for child in reversed(list(parent)):
+        child.tail = None
+        if child in kept or child in ancestors:
+            needed_later = True
+            if child not in kept:
+                _prune(child, kept, ancestors)
+        elif needed_later and _takes_a_place(child, parent):
+            gap = parent.makeelement(child.tag if child.tag in CELLS else "div", {GAP: ""})
+            parent.replace(child, gap)
+        else:
+            parent.remove(child)
+
+
+def _takes_a_place(child: Element, parent: Element) -> bool:
+    unseen = child.tag in ("script", "style", "link", "meta", "noscript", "template", "input")
+    return not unseen and child.get("hidden") is None and parent.tag not in ROW_GROUPS
+
+
+def _headline(body: Element, zones: Sequence[Element], title: str) -> Element | None:
+    """The element that shows the title: in the first zone, or else the nearest before it."""
+    wanted = _letters(title)
+    for element in _headline_candidates(body, zones[0]):
+        shorter, longer = sorted((_letters(element_text(element)), wanted), key=len)
+        share = HEADLINE_SHARE if element.tag in HEADINGS else 1
+        if shorter and shorter in longer and len(shorter) >= share * len(longer):
+            return element
+    return None
+
+
+def _headline_candidates(body: Element, zone: Element) -> Iterator[Element]:
+    before = []
+    for element in body.iter():
+        if element is zone:
+            break
+        before.append(element)
+    near = [*zone.iter(), *reversed(before)]
+    yield from (element for element in near if element.tag in HEADINGS)
+    leaves = (element for element in near if not len(element) and element.tag != "title")
+    yield from (leaf for leaf in leaves if next(leaf.iterancestors("nav", "li"), None) is None)
+
+
+def _add_headline(zone: Element, title: str) -> Element:
+    headline = zone.makeelement("h1")
+    headline.text = printable(title)
+    if zone.tag in ("body", "div", "article", "main", "section", *CELLS):
+        headline.tail, zone.text = printable(zone.text or ""), None
+        zone.insert(0, headline)
+    else:
+        zone.addprevious(headline)
+    return headline
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
