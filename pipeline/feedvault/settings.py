@@ -47,6 +47,9 @@ class Settings(BaseSettings):
     feed_search_urls: tuple[str, ...] = ()
     topic_feed_cap: int = Field(default=25, ge=0)
 
+    schedule: str = "@hourly"
+    s3_connection: str = ""
+
     @classmethod
     def settings_customise_sources(
         cls,

@@ -1,0 +1,70 @@
+"""What a place must do to hold an archive."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import IO, TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+@dataclass(frozen=True)
+class Blob:
+    key: str
+    size: int
+    modified_at: datetime
+
+
+class Blobs(ABC):
+    """Keys are relative paths with forward slashes. Every failure is a StorageError."""
+
+    location: str
+
+    @abstractmethod
+    def get(self, key: str) -> bytes | None:
+        """The whole of a blob, or None if there is none."""
+
+    @abstractmethod
+    def get_range(self, key: str, offset: int, length: int) -> bytes:
+        """Part of a blob, shorter than asked if the blob ends first."""
+
+    @abstractmethod
+    def writing(self, key: str) -> AbstractContextManager[IO[bytes]]:
+        """A file that appears under the key, whole, when the block ends without an error."""
+
+    @abstractmethod
+    def put_new(self, key: str, data: bytes) -> bool:
+        """Write unless the key is taken, and say whether this call wrote."""
+
+    @abstractmethod
+    def list(self, prefix: str) -> Iterator[Blob]:
+        """Every blob below a folder-like prefix."""
+
+    @abstractmethod
+    def delete(self, key: str) -> None:
+        """Remove a blob, if it is there."""
+
+    @abstractmethod
+    def open(self, key: str, size: int) -> IO[bytes]:
+        """A seekable reader of a blob that never changes, such as a table's file."""
+
+    @abstractmethod
+    def sql_path(self, key: str, size: int) -> str:
+        """What a connection given to `attach` calls a blob that never changes."""
+
+    @abstractmethod
+    def attach(self, connection: DuckDBPyConnection) -> None:
+        """Let DuckDB read the paths that `sql_path` gives."""
+
+    @abstractmethod
+    def delta_options(self) -> dict[str, str]:
+        """The storage options with which the deltalake package reaches this place."""
+
+    def put(self, key: str, data: bytes) -> None:
+        with self.writing(key) as file:
+            file.write(data)

@@ -1,0 +1,137 @@
+"""A bounded local cache of blocks of remote files, and DuckDB's way into it.
+
+A table's files never change and their names are never reused, so a block is valid for ever.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from fsspec import AbstractFileSystem
+
+from feedvault.ids import digest
+
+BLOCK = 256 * 1024
+LOW_WATER = 0.8  # evicting a little more than needed keeps the folder from being listed often
+
+
+class BlockCache:
+    """Blocks as files in a folder that processes may share; the least recently used go first."""
+
+    def __init__(
+        self, folder: Path, limit: int, scope: str, download: Callable[[str, int, int], bytes]
+    ) -> None:
+        self._folder, self._limit, self._scope = folder / "blocks", limit, scope
+        self._download = download
+        self._room = 0
+
+    def read(self, key: str, offset: int, length: int) -> bytes:
+        if length <= 0:
+            return b""
+        name = digest(self._scope, key)
+        numbers = range(offset // BLOCK, (offset + length - 1) // BLOCK + 1)
+        held = {number: self._load(f"{name}-{number}") for number in numbers}
+        parts = []
+        for missing, group in groupby(numbers, key=lambda number: held[number] is None):
+            run = list(group)
+            if not missing:
+                parts += [held[number] or b"" for number in run]
+                continue
+            parts.append(self._download(key, run[0] * BLOCK, len(run) * BLOCK))
+            for at, number in enumerate(run):
+                self._keep(f"{name}-{number}", parts[-1][at * BLOCK : (at + 1) * BLOCK])
+        start = offset % BLOCK
+        return b"".join(parts)[start : start + length]
+
+    def _load(self, name: str) -> bytes | None:
+        path = self._folder / name
+        try:
+            os.utime(path)
+            return path.read_bytes() or None
+        except OSError:
+            return None
+
+    def _keep(self, name: str, block: bytes) -> None:
+        draft = self._folder / secrets.token_hex(8)
+        with suppress(OSError):  # a full or read-only cache only makes reading slower
+            if self._room < len(block):
+                self._make_room()
+            self._room -= len(block)
+            draft.write_bytes(block)
+            draft.replace(self._folder / name)
+
+    def _make_room(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        blocks = []
+        for path in self._folder.iterdir():
+            with suppress(FileNotFoundError):
+                blocks.append((path.stat(), path))
+        used = sum(stat.st_size for stat, _ in blocks)
+        for stat, path in sorted(blocks, key=lambda block: block[0].st_mtime):
+            if used <= min(self._limit * LOW_WATER, self._limit - BLOCK):
+                break
+            path.unlink(missing_ok=True)
+            used -= stat.st_size
+        # Other processes fill the folder too, so look again before all the room can be gone.
+        self._room = min(self._limit - used, int(self._limit * (1 - LOW_WATER)))
+
+
+class CachedFile(io.RawIOBase):
+    """A remote file, read through the cache."""
+
+    def __init__(self, cache: BlockCache, key: str, size: int) -> None:
+        self._cache, self._key, self._size, self._position = cache, key, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size}
+        self._position = origins[whence] + offset
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        length = min(len(buffer), self._size - self._position)
+        data = self._cache.read(self._key, self._position, length)
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+
+class CachedFileSystem(AbstractFileSystem):  # type: ignore[misc]
+    """The cache as a read-only file system. A path holds its file's size, which saves a request."""
+
+    protocol = "feedvault"
+    cachable = False
+
+    def __init__(self, cache: BlockCache) -> None:
+        super().__init__()
+        self._blocks = cache
+
+    @classmethod
+    def path_of(cls, key: str, size: int) -> str:
+        return f"{cls.protocol}://{size}/{key}"
+
+    def info(self, path: str, **options: Any) -> dict[str, Any]:
+        name = self._strip_protocol(path)
+        return {"name": name, "size": int(name.partition("/")[0]), "type": "file"}
+
+    def modified(self, path: str) -> datetime:
+        return datetime(2000, 1, 1, tzinfo=UTC)  # long ago, so DuckDB trusts what it has cached
+
+    def _open(self, path: str, mode: str = "rb", **options: Any) -> CachedFile:
+        if mode != "rb":
+            raise PermissionError(f"{path} is read-only")
+        size, _, key = self._strip_protocol(path).partition("/")
+        return CachedFile(self._blocks, key, int(size))

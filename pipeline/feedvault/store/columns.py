@@ -1,0 +1,98 @@
+"""From a row's type annotations to Arrow columns, and back."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import pyarrow as pa
+
+SCALARS = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    bytes: pa.binary(),
+    datetime: pa.timestamp("us", "UTC"),
+}
+
+Convert = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    """An Arrow type, with the conversions that its Python values need, if any."""
+
+    type: pa.DataType
+    dump: Convert | None = None
+    load: Convert | None = None
+
+    def to_arrow(self, values: list[Any]) -> pa.Array:
+        values = _converted(self.dump, values)
+        try:
+            return pa.array(values, self.type)
+        except UnicodeEncodeError:
+            return pa.array(_without_surrogates(values), self.type)
+
+    def from_arrow(self, array: pa.ChunkedArray) -> list[Any]:
+        return _converted(self.load, array.to_pylist())
+
+
+def columns_of(row: type) -> dict[str, Column]:
+    """A column for each field. `Annotated[int, pa.int16()]` chooses the Arrow type outright."""
+    hints = get_type_hints(row, include_extras=True)
+    return {field.name: _column(hints[field.name]) for field in dataclasses.fields(row)}
+
+
+def _column(hint: Any) -> Column:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return Column(arguments[1])
+    if origin is Literal:
+        return Column(SCALARS[type(arguments[0])])
+    if origin in (Union, UnionType):
+        return _column(next(argument for argument in arguments if argument is not NoneType))
+    if origin is tuple:
+        return _list_of(_column(arguments[0]))
+    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+        return _struct_of(hint)
+    return Column(SCALARS[hint])
+
+
+def _list_of(member: Column) -> Column:
+    return Column(
+        pa.list_(member.type),
+        dump=(lambda values: _converted(member.dump, values)) if member.dump else None,
+        load=lambda values: tuple(_converted(member.load, values)),
+    )
+
+
+def _struct_of(row: type) -> Column:
+    members = columns_of(row)
+
+    def load(value: dict[str, Any]) -> Any:
+        return row(*(_converted(member.load, [value[name]])[0] for name, member in members.items()))
+
+    fields = [(name, member.type) for name, member in members.items()]
+    return Column(pa.struct(fields), dataclasses.asdict, load)
+
+
+def _converted(convert: Convert | None, values: list[Any]) -> list[Any]:
+    if convert is None:
+        return values
+    return [None if value is None else convert(value) for value in values]
+
+
+def _without_surrogates(value: Any) -> Any:
+    """JSON and HTTP headers can carry half of a surrogate pair, which UTF-8 cannot hold."""
+    if isinstance(value, str):
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, list | tuple):
+        return [_without_surrogates(member) for member in value]
+    if isinstance(value, dict):
+        return {name: _without_surrogates(member) for name, member in value.items()}
+    return value

@@ -1,0 +1,91 @@
+"""Following a table, so that a stage's work costs what is new.
+
+A cursor is only a saving. When it is lost or behind, rows come again, and the stage skips those
+that it finds it has done.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Generic
+
+import pyarrow as pa
+
+from feedvault.ids import BUCKETS
+from feedvault.store.files import Snapshot
+from feedvault.store.spec import Row, TableSpec
+from feedvault.store.store import Store
+
+
+class Cursor(Generic[Row]):
+    """The rows of some buckets that have been appended since the named follower last looked."""
+
+    def __init__(
+        self,
+        store: Store,
+        follower: str,
+        spec: TableSpec[Row],
+        buckets: Sequence[int],
+        where: str = "true",
+    ) -> None:
+        self._store, self._spec, self._buckets, self._where = store, spec, buckets, where
+        self._key = f"state/cursors/{follower}.json"
+        self._snapshot = store.snapshot(spec)
+        # A position beyond the table's end belongs to some earlier table of this name.
+        positions = [p if p <= self._snapshot.sequence else 0 for p in self._load()]
+        self._positions = {bucket: positions[bucket] for bucket in buckets}
+        self._start = min(self._positions.values(), default=self._snapshot.sequence)
+        self._sizes = self._count_by_append()
+
+    def __len__(self) -> int:
+        return sum(self._sizes.values())
+
+    def batches(self, size: int) -> Iterator[list[Row]]:
+        """The rows, oldest first. Asking for the next batch says that the last one is done."""
+        after, waiting = self._start, 0
+        for sequence, count in self._sizes.items():
+            waiting += count
+            if waiting >= size:
+                yield from self._batches_between(after, sequence, size)
+                after, waiting = sequence, 0
+        if after < self._snapshot.sequence:
+            yield from self._batches_between(after, self._snapshot.sequence, size)
+
+    def _batches_between(self, after: int, until: int, size: int) -> Iterator[list[Row]]:
+        if any(after < sequence <= until for sequence in self._sizes):
+            query = f"SELECT * FROM waiting WHERE seq > {after} AND seq <= {until} ORDER BY seq"
+            rows = self._query(query, self._snapshot.appended(after, until))
+            for start in range(0, rows.num_rows, size):
+                yield self._spec.from_arrow(rows.slice(start, size))
+        self._save(until)
+
+    def _count_by_append(self) -> dict[int, int]:
+        snapshot = self._snapshot.appended(self._start)
+        if not snapshot.files:
+            return {}
+        counts = self._query("SELECT seq, count(*) FROM waiting GROUP BY 1 ORDER BY 1", snapshot)
+        return dict(zip(counts[0].to_pylist(), counts[1].to_pylist(), strict=True))
+
+    def _query(self, query: str, snapshot: Snapshot) -> pa.Table:
+        positions = pa.table({"bucket": [*self._positions], "_at": [*self._positions.values()]})
+        waiting = f"""
+            SELECT source.* FROM source JOIN positions USING (bucket)
+            WHERE seq > {self._start} AND seq > _at AND ({self._where})
+        """
+        sources = {"source": snapshot, "positions": positions}
+        return self._store.engine.run(f"WITH waiting AS ({waiting}) {query}", sources)
+
+    def _load(self) -> list[int]:
+        try:
+            positions = [int(at) for at in json.loads(self._store.blobs.get(self._key) or "")]
+        except (ValueError, TypeError):
+            positions = []
+        return positions if len(positions) == BUCKETS else [0] * BUCKETS
+
+    def _save(self, sequence: int) -> None:
+        """Shards share the file. If two save at once, one goes back a batch, which is harmless."""
+        positions = self._load()
+        for bucket in self._buckets:
+            positions[bucket] = max(self._positions[bucket], sequence)
+        self._store.blobs.put(self._key, json.dumps(positions).encode())

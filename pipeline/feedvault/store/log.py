@@ -1,0 +1,166 @@
+"""A table's Delta Lake log, which says which files are in it."""
+
+from __future__ import annotations
+
+import json
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import Any
+
+import pyarrow as pa
+from deltalake import DeltaTable
+from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
+from deltalake.transaction import AddAction, CommitProperties, RemoveAction, Transaction
+
+from feedvault.errors import StorageError
+from feedvault.store.blobs import Blobs
+from feedvault.store.files import DataFile, Snapshot
+from feedvault.store.spec import TableSpec
+from feedvault.urls import redact
+
+APPLICATION = "feedvault"  # one id for all appends, so that any two that race are in conflict
+CONFIGURATION = {
+    "delta.checkpointInterval": "20",
+    # History is in the rows, so the log need not keep it; and opening lists the whole log.
+    "delta.logRetentionDuration": "interval 2 days",
+    "delta.deletedFileRetentionDuration": "interval 2 days",
+}
+MILLISECOND = timedelta(milliseconds=1)
+
+
+class Log:
+    """Commits are made against the snapshot last read: hold `lock` from one to the other."""
+
+    def __init__(self, blobs: Blobs, spec: TableSpec[Any]) -> None:
+        self.lock = threading.RLock()
+        self._blobs, self._spec = blobs, spec
+        self._folder = f"tables/{spec.name}/"
+        self._uri = f"{blobs.location}/tables/{spec.name}"
+        self._handle: DeltaTable | None = None
+        self._options: dict[str, str] = {}
+        self._snapshot = Snapshot(spec)
+
+    def snapshot(self) -> Snapshot:
+        """The table as it is now."""
+        with self.lock, self._explaining("read"):
+            handle = self._refreshed()
+            if handle is not None and handle.version() != self._snapshot.version:
+                actions = pa.table(handle.get_add_actions(flatten=True)).to_pylist()
+                files = tuple(sorted(map(self._file, actions), key=lambda file: file.key))
+                sequence = handle.transaction_version(APPLICATION) or 0
+                self._snapshot = Snapshot(self._spec, handle.version(), sequence, files)
+            return self._snapshot
+
+    def create(self) -> None:
+        """Start the log, unless another writer does so first."""
+        with self.lock, self._explaining("create"):
+            try:
+                DeltaTable.create(
+                    self._uri,
+                    self._spec.schema,
+                    mode="ignore",
+                    name=self._spec.name,
+                    configuration=CONFIGURATION,
+                    storage_options=self._blobs.delta_options(),
+                    commit_properties=CommitProperties(max_commit_retries=0),
+                )
+            except DeltaError:
+                if self._refreshed() is None:
+                    raise
+
+    def append(self, file: DataFile) -> bool:
+        """Add a file as the next append. False if another append has come since the snapshot."""
+        claim = Transaction(APPLICATION, self._snapshot.sequence + 1)
+        return self._commit([self._add(file, data_change=True)], [claim])
+
+    def replace(
+        self, old: Sequence[DataFile], new: Sequence[DataFile], *, same_rows: bool = True
+    ) -> bool:
+        """Swap files for others. False if one of the old files has left the table meanwhile."""
+        with self.lock:
+            if not {file.key for file in old} <= {file.key for file in self.snapshot().files}:
+                return False
+            removals = [
+                RemoveAction(self._path(file), not same_rows, _milliseconds(), file.size, {})
+                for file in old
+            ]
+            return self._commit([*removals, *(self._add(file, not same_rows) for file in new)])
+
+    def vacuum(self, grace: timedelta) -> list[str]:
+        """Delete the files that have been out of the table, or never in it, for this long."""
+        with self.lock, self._explaining("vacuum"):
+            if (handle := self._refreshed()) is None:
+                return []
+            hours = int(grace / timedelta(hours=1))
+            return handle.vacuum(hours, dry_run=False, enforce_retention_duration=False, full=True)
+
+    def _commit(
+        self, actions: list[AddAction | RemoveAction], claims: list[Transaction] | None = None
+    ) -> bool:
+        assert self._handle is not None, "a commit follows a snapshot of an existing table"
+        # With no retries, deltalake commits only as the very next version: nothing came between.
+        properties = CommitProperties(app_transactions=claims, max_commit_retries=0)
+        with self._explaining("commit to"):
+            try:
+                self._handle.create_write_transaction(
+                    actions, "append", self._spec.schema, commit_properties=properties
+                )
+            except CommitFailedError:
+                before = self._snapshot.version
+                if self.snapshot().version == before:  # no rival, so the store itself failed
+                    raise
+                return False
+        return True
+
+    def _refreshed(self) -> DeltaTable | None:
+        options = self._blobs.delta_options()
+        if self._handle is not None and options == self._options:  # temporary keys get renewed
+            self._handle.update_incremental()
+            return self._handle
+        try:
+            self._handle, self._options = DeltaTable(self._uri, storage_options=options), options
+        except TableNotFoundError:
+            return None
+        return self._handle
+
+    def _path(self, file: DataFile) -> str:
+        return file.key.removeprefix(self._folder)
+
+    def _add(self, file: DataFile, data_change: bool) -> AddAction:
+        statistics = {
+            "numRecords": file.rows,
+            "minValues": {name: _bound(span[0], 0) for name, span in file.bounds.items()},
+            "maxValues": {name: _bound(span[1], 1) for name, span in file.bounds.items()},
+        }
+        return AddAction(
+            self._path(file), file.size, {}, _milliseconds(), data_change, json.dumps(statistics)
+        )
+
+    def _file(self, action: dict[str, Any]) -> DataFile:
+        spans = {n: (action.get(f"min.{n}"), action.get(f"max.{n}")) for n in self._spec.bounded}
+        bounds = {name: span for name, span in spans.items() if None not in span}
+        key = self._folder + action["path"]
+        return DataFile(key, action["size_bytes"], action["num_records"], bounds)
+
+    @contextmanager
+    def _explaining(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (DeltaError, OSError) as error:
+            self._handle = None
+            cause = redact(" ".join(str(error).split()))
+            raise StorageError(f"Cannot {verb} the table {self._uri}: {cause}") from error
+
+
+def _bound(value: Any, margin: int) -> Any:
+    """Delta's statistics hold times to the millisecond, so an upper bound needs a margin."""
+    if isinstance(value, datetime):
+        return (value + margin * MILLISECOND).isoformat(timespec="milliseconds")
+    return value
+
+
+def _milliseconds() -> int:
+    return time.time_ns() // 1_000_000

@@ -1,0 +1,55 @@
+"""What is subscribed to, and what the feeds have listed."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from feedvault.store.spec import TableSpec
+
+
+@dataclass(frozen=True)
+class Subscription:
+    """A feed's address and standing, from this revision until the next."""
+
+    feed_id: str
+    revision: int
+    url: str
+    active: bool
+    origin: str | None
+    recorded_at: datetime
+
+
+@dataclass(frozen=True)
+class Item:
+    """An item as a feed listed it. A change makes the next revision."""
+
+    item_id: str
+    revision: int
+    feed_id: str
+    bucket: int
+    """That of its page's registered domain, or of its feed's if it has no link."""
+    url: str | None
+    address: str | None
+    """The normalised address of its page."""
+    story: str
+    """Its address, with a suffix where different stories share a page."""
+    guid: str | None
+    title: str | None
+    description: str | None
+    content: str | None
+    authors: tuple[str, ...]
+    categories: tuple[str, ...]
+    language: str | None
+    published_at: datetime | None
+    published_raw: str | None
+    updated_at: datetime | None
+    comments_url: str | None
+    comments_feed_url: str | None
+    comment_count: int | None
+    source: Literal["feed", "paging", "sitemap", "wayback", "import"]
+    captured_at: datetime
+    recorded_at: datetime
+
+
+SUBSCRIPTIONS = TableSpec("subscriptions", Subscription, key=("feed_id", "revision"))
+ITEMS = TableSpec("items", Item, key=("item_id", "revision"), followed=True, row_group_size=2048)

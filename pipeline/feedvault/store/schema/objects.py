@@ -1,0 +1,139 @@
+"""Data objects: who they are, what was found at each capture, and their parts.
+
+The parts carry the id of the attempt that wrote them. `extractions` is committed last, and a part
+counts only if an extraction names its id: as `body_id` for text, zones, tables and postings, and
+as `comments_id` for comments.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from feedvault.store.spec import TableSpec
+
+Outcome = Literal["good", "doubtful", "feed", "gone", "failed"]
+"""An article; a page that may be a wall or an error; the feed's text in place of a page that could
+not be had; an archived page that now answers 404 or 410; nothing to keep."""
+
+
+@dataclass(frozen=True)
+class ItemSignifiers:
+    item_id: str
+    revision: int
+    language: str | None
+    concepts: tuple[str, ...]
+    ngrams: tuple[str, ...]
+    recorded_at: datetime
+
+
+@dataclass(frozen=True)
+class Alias:
+    """A story or a normalised address that leads to an object. The first claim wins."""
+
+    story: str
+    object_id: str
+    recorded_at: datetime
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """What one capture said of one story."""
+
+    capture_id: str
+    story: str
+    generation: int
+    """0 at first, and higher each time it is redone. Only the highest counts."""
+    version_id: str
+    """A digest of the capture and the story, so it outlives a new generation."""
+    bucket: int
+    object_id: str | None
+    """Null only where it failed and the story has no object."""
+    outcome: Outcome
+    reason: str | None
+    body_id: int | None
+    """Null where it failed or is gone. An unchanged page names its neighbour's body."""
+    content_hash: str | None
+    """Equal for neighbours in time when the publisher changed neither title nor text."""
+    comments_id: int | None
+    comments_hash: str | None
+    feed_id: str | None
+    item_id: str | None
+    url: str
+    domain: str
+    title: str | None
+    authors: tuple[str, ...]
+    categories: tuple[str, ...]
+    concepts: tuple[str, ...]
+    language: str | None
+    published_at: datetime | None
+    captured_at: datetime
+    recorded_at: datetime
+    method: str | None
+    confidence: float | None
+    extractor: int
+    """The version of the extraction code."""
+
+
+@dataclass(frozen=True)
+class Body:
+    """An article's wide columns."""
+
+    body_id: int
+    text: str
+    html: str
+    links: tuple[str, ...]
+    images: tuple[str, ...]
+    stylesheets: tuple[str, ...]
+    fingerprint: tuple[int, ...]
+    """Hashes of the page's blocks, by which a channel's template is recognised."""
+
+
+@dataclass(frozen=True)
+class StoredZone:
+    body_id: int
+    position: int
+    kind: str
+    xpath: str
+    """Into the page of the earliest-recorded extraction that names this body."""
+    density: float
+
+
+@dataclass(frozen=True)
+class StoredComment:
+    """One of the comments on a page. They are all stored again whenever any of them changes."""
+
+    comments_id: int
+    position: int
+    comment_id: str
+    """The same for the same comment at every capture."""
+    parent_id: str | None
+    object_id: str
+    author: str | None
+    posted_at: datetime | None
+    text: str
+
+
+SIGNIFIERS = TableSpec("signifiers", ItemSignifiers, key=("item_id", "revision"))
+ALIASES = TableSpec("aliases", Alias, key=("story",))
+EXTRACTIONS = TableSpec(
+    "extractions",
+    Extraction,
+    key=("captured_at", "version_id", "generation"),
+    followed=True,
+)
+BODIES = TableSpec(
+    "bodies",
+    Body,
+    key=("body_id",),
+    order=("body_id",),
+    row_group_size=128,
+    parquet_options={"write_statistics": ["body_id"], "use_dictionary": False},
+)
+ZONES = TableSpec("zones", StoredZone, key=("body_id", "position"), order=("body_id", "position"))
+COMMENTS = TableSpec(
+    "comments",
+    StoredComment,
+    key=("comments_id", "position"),
+    order=("comments_id", "position"),
+    row_group_size=4096,
+)

@@ -1,0 +1,127 @@
+"""An open archive: its format, its blobs and its tables."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from feedvault.errors import ArchiveNotFoundError, StorageError
+from feedvault.settings import Settings, load_settings
+from feedvault.store.append import append_new
+from feedvault.store.blobs import Blobs, blobs_at
+from feedvault.store.engine import Engine
+from feedvault.store.files import Snapshot
+from feedvault.store.log import Log
+from feedvault.store.spec import Row, TableSpec
+
+FORMAT_VERSION = 1
+MANIFEST = "archive.json"
+PROBE = "state/conditional-write-probe"
+
+
+class Store:
+    def __init__(self, blobs: Blobs) -> None:
+        self.blobs = blobs
+        self.engine = Engine(blobs)
+        self._logs: dict[str, Log] = {}
+
+    @classmethod
+    def open(
+        cls,
+        location: str | os.PathLike[str],
+        *,
+        create: bool = False,
+        settings: Settings | None = None,
+    ) -> Store:
+        """Open an archive. Writers pass `create`, which also checks that the place is fit."""
+        blobs = blobs_at(os.fspath(location), settings or load_settings())
+        manifest = blobs.get(MANIFEST)
+        if manifest is not None:
+            _check_format(blobs, manifest)
+        elif not create:
+            raise ArchiveNotFoundError(
+                f"There is no archive at {blobs.location}: "
+                "start one with `feedvault run FEED_URL`, or name another with --archive"
+            )
+        if create:
+            _check_conditional_writes(blobs)
+        if manifest is None:
+            blobs.put_new(MANIFEST, json.dumps({"format": FORMAT_VERSION}).encode() + b"\n")
+        return cls(blobs)
+
+    def log(self, spec: TableSpec[Any]) -> Log:
+        return self._logs.get(spec.name) or self._logs.setdefault(spec.name, Log(self.blobs, spec))
+
+    def snapshot(self, spec: TableSpec[Any]) -> Snapshot:
+        return self.log(spec).snapshot()
+
+    def append(self, spec: TableSpec[Row], rows: Iterable[Row]) -> list[Row]:
+        """Add the rows whose keys are new, in one commit, and return those."""
+        first: dict[tuple[Any, ...], Row] = {}
+        for row in rows:
+            first.setdefault(spec.key_of(row), row)
+        if not (offered := list(first.values())):
+            return []
+        added = append_new(self.blobs, self.log(spec), self.engine, spec.to_arrow(offered))
+        return [offered[position] for position in added]
+
+    def append_arrow(self, spec: TableSpec[Any], rows: pa.Table) -> int:
+        """Like `append`, for many rows that are known not to repeat a key. Says how many were new."""
+        if not rows.num_rows:
+            return 0
+        rows = rows.select(list(spec.columns))
+        return len(append_new(self.blobs, self.log(spec), self.engine, rows))
+
+    def select(
+        self, spec: TableSpec[Any], columns: str = "*", **where: Collection[Any]
+    ) -> pa.Table:
+        """Some columns of the rows in which each named column has one of the values given."""
+        snapshot = self.snapshot(spec)
+        sources: dict[str, Any] = {}
+        conditions = ["true"]
+        for name, values in where.items():
+            snapshot = snapshot.holding(name, values) if values else snapshot.only(())
+            sources[f"wanted_{name}"] = pa.table({name: spec.columns[name].to_arrow([*values])})
+            conditions.append(f'"{name}" IN (FROM wanted_{name})')
+        query = f"SELECT {columns} FROM source WHERE {' AND '.join(conditions)}"
+        return self.engine.run(query, {"source": snapshot, **sources})
+
+    def rows(self, spec: TableSpec[Row], **where: Collection[Any]) -> list[Row]:
+        """The rows in which each named column has one of the values given."""
+        return spec.from_arrow(self.select(spec, **where)) if all(where.values()) else []
+
+    def sql(
+        self,
+        query: str,
+        *tables: TableSpec[Any] | Snapshot,
+        parameters: Mapping[str, Any] | None = None,
+        **frames: pa.Table,
+    ) -> pa.Table:
+        """Query the stored tables listed, and any Arrow tables, by their names."""
+        snapshots = (t if isinstance(t, Snapshot) else self.snapshot(t) for t in tables)
+        return self.engine.run(query, {s.spec.name: s for s in snapshots} | frames, parameters)
+
+
+def _check_format(blobs: Blobs, manifest: bytes) -> None:
+    try:
+        version = int(json.loads(manifest)["format"])
+    except (ValueError, KeyError, TypeError):
+        raise StorageError(f"{blobs.location}/{MANIFEST} does not state a format version") from None
+    if version > FORMAT_VERSION:
+        raise StorageError(
+            f"The archive at {blobs.location} has format {version}, and this feedvault reads "
+            f"up to {FORMAT_VERSION}: upgrade feedvault"
+        )
+
+
+def _check_conditional_writes(blobs: Blobs) -> None:
+    if blobs.put_new(PROBE, b"") and blobs.put_new(PROBE, b""):
+        blobs.delete(PROBE)
+        raise StorageError(
+            f"{blobs.location} ignores conditional writes (If-None-Match), so two writers could "
+            "overwrite each other's commits: use a folder, AWS S3 or MinIO"
+        )
