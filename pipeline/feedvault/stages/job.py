@@ -77,6 +77,3 @@ class Report:
         self.failures += other.failures[: FAILURES_KEPT - len(self.failures)]
         self.failed += other.failed
         return self
-
-
-Step = Callable[[Job], Report]

@@ -1,0 +1,65 @@
+"""The `feedvault` command."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+import feedvault
+from feedvault.cli.options import ArchiveOption
+from feedvault.cli.output import say
+from feedvault.errors import FeedvaultError, UsageError
+
+PANELS = {
+    "Collect": ("run", "feeds", "discover", "stages", "backfill", "importing"),
+    "Read": ("search", "sql", "show", "explain", "export", "serve", "wrapper"),
+    "Operate": ("status", "verify", "compact", "airflow", "demo"),
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for panel, modules in PANELS.items():
+    for module in modules:
+        if not find_spec(f"feedvault.cli.{module}"):
+            continue
+        commands: typer.Typer = import_module(f"feedvault.cli.{module}").commands
+        for entry in (*commands.registered_commands, *commands.registered_groups):
+            entry.rich_help_panel = panel
+        app.add_typer(commands)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"feedvault {feedvault.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    archive: ArchiveOption = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A web archive driven by feeds. Start with `feedvault run FEED_URL`."""
+    if archive:  # the flag may stand before the command as well as after it
+        os.environ["FEEDVAULT_ARCHIVE"] = archive
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the stages run one process a core
+    try:
+        status = app(prog_name="feedvault", standalone_mode=False)
+    except FeedvaultError as error:
+        _stop(str(error), 2 if isinstance(error, UsageError) else 1)
+    except typer.TyperException as error:
+        _stop(error.format_message(), error.exit_code)
+    sys.exit(status)
+
+
+def _stop(message: str, status: int) -> None:
+    if message:
+        say(f"Error: {message}", "red")
+    sys.exit(status)

@@ -1,0 +1,47 @@
+"""The stages in order, and their steps. `feedvault run` and the DAGs both read this table.
+
+Steps are named rather than imported, so that reading the table loads nothing heavy.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from feedvault.stages.job import Job, Report
+
+
+@dataclass(frozen=True)
+class Step:
+    """A function of a job. All its shards finish before the next step starts."""
+
+    name: str
+    function: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    network: bool = False
+
+    def __call__(self, job: Job) -> Report:
+        report: Report = resolve_name(f"feedvault.stages.{self.function}")(job, **self.arguments)
+        return report
+
+
+STAGES: Mapping[str, tuple[Step, ...]] = {
+    "discover": (Step("discover", "discover:discover", network=True),),
+    "crawl": (
+        Step("poll", "crawl:poll", network=True),
+        Step("fetch", "crawl:fetch_pages", network=True),
+    ),
+    "analyze": (Step("analyze", "analyze:analyze"),),
+    "extract": (
+        Step("extract", "extract:extract"),
+        Step("assets", "assets:save_assets", network=True),
+    ),
+    "wrap": (Step("wrap", "wrap:wrap"),),
+}
+
+
+def steps_of(*stages: str) -> list[Step]:
+    return [step for stage in stages for step in STAGES[stage]]
