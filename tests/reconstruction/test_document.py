@@ -60,6 +60,7 @@ def assert_inert(document):
                 allowed = ("#", "https://", "http://", "mailto:") if element.tag == "a" else "#"
                 assert value.startswith(allowed)
         css = element.text if element.tag == "style" else element.get("style", "")
+        css = re.sub(r'"(\\.|[^"\\])*"', "''", css)  # what a string says is only text
         assert "@import" not in css.lower()
         assert all(url.startswith(("data:", "#")) for url in re.findall(r"(?i)url\((.*?)\)", css))
     assert "refresh" not in [meta.get("http-equiv") for meta in root.iter("meta")]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
+from feedvault.urls import split_credentials
+
 CSS = "text/css"
 SVG = "image/svg+xml"
 
@@ -51,6 +53,10 @@ def media_type_of(data: bytes, content_type: str | None, *, stylesheet: bool = F
     return label if label in SIGNATURES and data and not _MARKUP.match(data) else None
 
 
+def extension_of(media_type: str) -> str:
+    return media_type.partition("/")[2].removesuffix("+xml").replace("x-icon", "ico")
+
+
 def asset_address(url: str) -> str:
     """The address as it is requested: a fragment picks a part of a file, not another file."""
-    return url.partition("#")[0].removesuffix("?")
+    return split_credentials(url)[0].partition("#")[0].removesuffix("?")
