@@ -1,0 +1,1 @@
+"""Ways to deploy feedvault. This package is not in the wheel."""
