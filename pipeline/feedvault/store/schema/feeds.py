@@ -6,6 +6,8 @@ from typing import Literal
 
 from feedvault.store.spec import TableSpec
 
+ItemSource = Literal["feed", "paging", "sitemap", "wayback", "import"]
+
 
 @dataclass(frozen=True)
 class Subscription:
@@ -14,9 +16,16 @@ class Subscription:
     feed_id: str
     revision: int
     url: str
-    active: bool
+    state: Literal["source", "feed", "removed", "replaced"]
+    """A source has yet to yield a feed. One that did, or a feed that moved onto another's
+    address, is replaced."""
     origin: str | None
+    """The site or topic that led to it."""
     recorded_at: datetime
+    title: str | None = None
+    """What the user's list called it."""
+    folder: str | None = None
+    replaced_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -46,9 +55,12 @@ class Item:
     comments_url: str | None
     comments_feed_url: str | None
     comment_count: int | None
-    source: Literal["feed", "paging", "sitemap", "wayback", "import"]
+    source: ItemSource
     captured_at: datetime
     recorded_at: datetime
+    enclosures: tuple[str, ...] = ()
+    digest: str = ""
+    """Of all that the feed said of it, so that a change is seen without reading the content."""
 
 
 SUBSCRIPTIONS = TableSpec("subscriptions", Subscription, key=("feed_id", "revision"))

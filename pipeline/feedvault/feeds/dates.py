@@ -1,0 +1,136 @@
+"""Dates as feeds write them: in any language and nearly any shape. What is unclear is None."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+
+from feedvault.feeds.months import month_number
+from feedvault.feeds.timezones import read_zone
+
+LONGEST_DATE = 120
+YEARS = range(1900, 2100)
+BUDDHIST_ERA = 543  # Thai sites count their years from it
+# Zero, as Unix and SQL Server print it, in whatever zone the publisher's server is.
+ZERO_TIMES = (datetime(1970, 1, 1, tzinfo=UTC), datetime(1900, 1, 1, tzinfo=UTC))
+DAY = timedelta(days=1)
+
+_ISO = re.compile(r"\d{4}-?\d\d-?\d\d(?:T|$)")
+_UNIX = re.compile(r"(\d{10})(?:\d{3}|\.\d+)?")
+_TIME = re.compile(
+    r"(?<![\d:+])(\d{1,2})(?::|\s?[h時时시]\s?)(\d\d?)(?:(?::|[分분]\s?)(\d\d?)?(?:[.,]\d+)?[秒초]?)?"
+)
+_DOTTED_TIME = re.compile(r"(?<=\s)(\d{1,2})\.(\d\d)(?:\.(\d\d))?(?![\d.])")
+_BARE_HOUR = re.compile(r"(?<=\s)(\d{1,2})()()(?=\s?[ap]\.?m\b)", re.IGNORECASE)
+_HALF_DAY = re.compile(
+    r"(?P<pm>(?<![a-z])p\.?\s?m\b\.?|下午|晚上|午後|오후)|(?<![a-z])a\.?\s?m\b\.?|上午|凌晨|午前|오전",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(r"\d+|[^\s\d.,/:;|()'،-]+")
+_DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)[/-](\d\d?)[/-]\d{2,4}")
+
+
+@dataclass(frozen=True)
+class DateStyle:
+    """What a feed tells us about how to read its dates."""
+
+    language: str = ""
+    day_first: bool | None = None
+    """Whether 03/04/2024 is in April. None if nothing says."""
+
+    @classmethod
+    def of(cls, language: str | None, texts: Iterable[str]) -> "DateStyle":
+        """One date that can be read only one way settles the order for its whole feed."""
+        language = (language or "").lower().replace("_", "-")
+        for found in filter(None, map(_DAY_AND_MONTH.search, texts)):
+            if max(int(found[1]), int(found[2])) > 12:
+                return cls(language, int(found[1]) > 12)
+        return cls(language, None if language in ("", "en") else language != "en-us")
+
+
+NO_STYLE = DateStyle()
+
+
+def parse_date(text: str | None, style: DateStyle = NO_STYLE) -> datetime | None:
+    """The moment in UTC. A date with no zone is taken to be in UTC already."""
+    text = " ".join(unicodedata.normalize("NFKC", text or "").replace("−", "-").split())
+    if not text or len(text) > LONGEST_DATE:
+        return None
+    try:
+        moment = _machine_written(text) or _spelled_out(text, style)
+        if moment is None or moment.year not in YEARS:
+            return None
+        moment = moment.astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+    return None if any(abs(moment - zero) < DAY for zero in ZERO_TIMES) else moment
+
+
+def _machine_written(text: str) -> datetime | None:
+    if unix := _UNIX.fullmatch(text):
+        return datetime.fromtimestamp(int(unix[1]), UTC)
+    if len(text) == 14 and text.isdigit():
+        text = f"{text[:8]}T{text[8:]}"
+    if not _ISO.match(text):
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _spelled_out(text: str, style: DateStyle) -> datetime | None:
+    clock = _TIME.search(text) or _DOTTED_TIME.search(text) or _BARE_HOUR.search(text)
+    if clock is None:
+        day = _day(re.sub(r" (?:GMT|UTC)?[+-]\d\d:?\d\d$", "", text), style)
+        return datetime.combine(day, time(), UTC) if day else None
+
+    before, after = text[: clock.start()], re.sub(r"\([^)]{6,}\)", "", text[clock.end() :])
+    hour, minute, second = (int(part or 0) for part in clock.groups())
+    half = _HALF_DAY.match(after.lstrip()) or _HALF_DAY.fullmatch(before.rstrip()[-2:])
+    if half and hour <= 12:
+        hour = hour % 12 + (12 if half["pm"] else 0)
+    zone, after = read_zone(_HALF_DAY.sub(" ", after), style.language)
+    day = _day(f"{before} {after}", style)
+    if day is None or zone is None or hour > 24 or minute > 59 or second > 60:
+        return None
+    since_midnight = timedelta(hours=hour, minutes=minute, seconds=second)
+    return datetime.combine(day, time(), zone) + since_midnight
+
+
+def _day(text: str, style: DateStyle) -> date | None:
+    tokens = _TOKEN.findall(text)
+    numbers = [token for token in tokens if token.isdecimal()]
+    if len(numbers) == 3:
+        return _numeric_day(numbers, style.day_first, slashed=bool(_DAY_AND_MONTH.search(text)))
+    if len(numbers) != 2:
+        return None
+    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+    # A weekday can be spelled like a month (French "mar."), but it never follows the day.
+    at = tokens.index(day)
+    words = [word for word in tokens[at:] + tokens[:at][::-1] if not word.isdecimal()]
+    month = month_number(tuple(words), style.language)
+    return date(_full_year(year), month, int(day)) if month else None
+
+
+def _numeric_day(numbers: list[str], day_first: bool | None, slashed: bool) -> date | None:
+    if len(numbers[0]) == 4:
+        return date(_full_year(numbers[0]), int(numbers[1]), int(numbers[2]))
+    first, second = int(numbers[0]), int(numbers[1])
+    if max(first, second) > 12 or first == second:
+        day_first = first > 12
+    elif not slashed:
+        day_first = True
+    elif day_first is None:
+        return None
+    day, month = (first, second) if day_first else (second, first)
+    return date(_full_year(numbers[2]), month, day)
+
+
+def _full_year(digits: str) -> int:
+    year = int(digits)
+    if len(digits) == 2:
+        return year + (2000 if year < 69 else 1900)
+    return year - BUDDHIST_ERA if year - BUDDHIST_ERA in YEARS else year

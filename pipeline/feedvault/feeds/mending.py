@@ -1,0 +1,157 @@
+"""Turn what servers send as XML into a tree, mending it first if it is not well formed.
+
+The prologue never reaches the parser, so no DTD or external entity can be loaded.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from html import unescape
+from html.entities import html5
+from xml.sax.saxutils import escape, quoteattr
+
+from lxml import etree
+
+RECORDS = frozenset({"item", "entry", "url", "sitemap"})  # kept whole or not at all
+LEAVES = frozenset({"link", "guid", "id", "pubdate", "published", "updated", "loc", "lastmod"})
+VOID_HTML = frozenset({"br", "hr", "img", "input", "meta", "wbr", "col", "embed", "area"})
+LONGEST_ENTITY = 200  # with no nesting, this bounds what declared entities can expand to
+DEEPEST = 200
+
+_NAME = r"[A-Za-z_][\w.-]*+(?::[A-Za-z_][\w.-]*+)?"
+_TOKEN = re.compile(
+    rf"""<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|(?=</(?:item|entry)>\s*<(?:item|entry)[\s>])|\Z)
+      | <!--.*?(?:-->|\Z) | <\?[^<>]*+> | <!DOCTYPE[^<>]*+>
+      | </(?P<end>{_NAME})\s*>
+      | <(?P<start>{_NAME})(?P<attributes>\s(?:=\s*"[^"<]*+"|=\s*'[^'<]*+'|[^<>])*+|/)?>
+      | (?P<text><?[^<]*+)""",
+    re.DOTALL | re.VERBOSE | re.ASCII,
+)
+_ATTRIBUTE = re.compile(
+    rf"""(?<![\w.:-])({_NAME})\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""", re.ASCII
+)
+_REFERENCE = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{1,32});")
+_DECLARED = re.compile(rf"""<!ENTITY\s+(\w+)\s+["']([^"'<]{{0,{LONGEST_ENTITY}}})["']\s*>""")
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_SURROGATE_PAIR = re.compile(r"&#(5[56]\d{3});&#(5[67]\d{3});")
+
+
+@dataclass(frozen=True)
+class Document:
+    root: etree._Element
+    prologue: str
+    cut_off: bool = False
+
+
+def read_xml(text: str, roots: str) -> Document | None:
+    """The first element whose name matches the pattern `roots`, whatever junk surrounds it."""
+    opening = re.compile(rf"<!--.*?(?:-->|\Z)|(<(?:\w+:)?(?:{roots})[\s>])", re.I | re.DOTALL)
+    start = next((found.start() for found in opening.finditer(text) if found[1]), None)
+    if start is None:
+        return None
+    prologue, body = text[:start], text[start:]
+    try:
+        return Document(_parse(body, recover=False), prologue)
+    except (etree.XMLSyntaxError, UnicodeEncodeError):
+        mender = _Mender(dict(_DECLARED.findall(prologue)))
+    try:
+        # Recovery is left only undeclared prefixes to forgive: it drops text where it does more.
+        root = _parse(mender.mend(body), recover=True)
+    except etree.XMLSyntaxError:
+        return None
+    return None if root is None else Document(root, prologue, mender.cut_off)
+
+
+def printable(text: str) -> str:
+    """Without the characters that XML forbids. Those that break a line leave a space."""
+    return _FORBIDDEN.sub(lambda found: " " if found[0] in "\x0b\x0c" else "", text)
+
+
+def resolve_entities(text: str, declared: Mapping[str, str] | None = None) -> str:
+    """Only references that end in ";" count, so that "&section=2" in an address survives."""
+
+    def pair(found: re.Match[str]) -> str:
+        return (
+            (chr(int(found[1])) + chr(int(found[2])))
+            .encode("utf-16", "surrogatepass")
+            .decode("utf-16", "replace")
+        )
+
+    def character(found: re.Match[str]) -> str:
+        if declared and found[1] in declared:
+            return resolve_entities(declared[found[1]])
+        return unescape(found[0]) if found[1][0] == "#" else html5.get(f"{found[1]};", found[0])
+
+    return _REFERENCE.sub(character, _SURROGATE_PAIR.sub(pair, text)) if "&" in text else text
+
+
+def _parse(text: str, recover: bool) -> etree._Element:
+    parser = etree.XMLParser(
+        recover=recover, resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    return etree.fromstring(text.encode(), parser)
+
+
+class _Mender:
+    """Writes a document again with every character escaped and every element closed."""
+
+    def __init__(self, entities: Mapping[str, str]) -> None:
+        self.entities = entities
+        self.cut_off = False
+        self._out: list[str] = []
+        self._open: list[tuple[str, int]] = []  # each element's name and place in `_out`
+
+    def mend(self, text: str) -> str:
+        for token in _TOKEN.finditer(printable(text)):
+            if token["start"]:
+                self._start(token["start"], token["attributes"] or "")
+            elif token["end"]:
+                self._end(token["end"])
+            elif token["cdata"]:
+                self._out.append(escape(token["cdata"]))
+            elif token["text"]:
+                self._out.append(escape(self._plain(token["text"])))
+            if not self._open:
+                return "".join(self._out)
+        self._drop_unfinished()
+        self._close_from(0)
+        return "".join(self._out)
+
+    def _start(self, name: str, attributes: str) -> None:
+        if name.lower() in ("item", "entry"):
+            self._end(name)  # the one before was never closed
+        elif self._open and self._open[-1][0].lower() in LEAVES:
+            self._close_from(len(self._open) - 1)
+        written = "".join(
+            f" {key}={quoteattr(v)}" for key, v in dict(self._pairs(attributes)).items()
+        )
+        if attributes.endswith("/") or name.lower() in VOID_HTML or len(self._open) > DEEPEST:
+            self._out.append(f"<{name}{written}/>")
+        else:
+            self._open.append((name, len(self._out)))
+            self._out.append(f"<{name}{written}>")
+
+    def _end(self, name: str) -> None:
+        for depth in reversed(range(len(self._open))):
+            if self._open[depth][0].lower() == name.lower():
+                self._close_from(depth)
+                return
+
+    def _close_from(self, depth: int) -> None:
+        self._out += (f"</{name}>" for name, _ in reversed(self._open[depth:]))
+        del self._open[depth:]
+
+    def _drop_unfinished(self) -> None:
+        """Half an item may have half a link, which would be archived as another story."""
+        self.cut_off = True
+        for depth, (name, place) in enumerate(self._open):
+            if name.lower().rpartition(":")[2] in RECORDS:
+                del self._out[place:], self._open[depth:]
+                return
+
+    def _pairs(self, attributes: str) -> Iterator[tuple[str, str]]:
+        for name, *spellings in _ATTRIBUTE.findall(attributes):
+            yield name, self._plain("".join(spellings))
+
+    def _plain(self, text: str) -> str:
+        return printable(resolve_entities(text, self.entities))

@@ -1,0 +1,79 @@
+"""Month names in some two hundred languages, from the CLDR tables that dateparser carries."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from importlib import import_module
+
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+LANGUAGE_ALIASES = {"no": "nb", "iw": "he", "in": "id"}
+SHORTEST_ABBREVIATION = 3
+
+_ENGLISH = {name[:end]: n for n, name in enumerate(MONTHS, 1) for end in range(3, 10)}
+
+
+@lru_cache(maxsize=4096)
+def month_number(words: tuple[str, ...], language: str = "") -> int | None:
+    """The month among a date's words, which are given with the likeliest place for it first.
+
+    Where languages disagree ("listopad" is November in Polish and October in Croatian), the
+    feed's own wins, then the one that knows most of the other words, then the most used.
+    """
+    words = tuple(map(_fold, words))
+    if not words:
+        return None
+    if words[0] in _ENGLISH:
+        return _ENGLISH[words[0]]
+    if _is_english(words):
+        return next((_ENGLISH[word] for word in words if word in _ENGLISH), None)
+    for word in words:
+        readings = [
+            (code == _code(language), sum(w in weekdays for w in words), months[word])
+            for code, months, weekdays in _calendars()
+            if word in months and (len(word) >= SHORTEST_ABBREVIATION or not word.isascii())
+        ]
+        if readings:
+            return max(readings, key=lambda reading: reading[:2])[2]
+    return None
+
+
+def _is_english(words: tuple[str, ...]) -> bool:
+    """Spares nearly every feed the second that loading the other languages takes."""
+    fillers = ("st", "nd", "rd", "th", "of", "at", "on", "gmt", "utc")
+    return all(
+        word in _ENGLISH or word in fillers or any(day.startswith(word) for day in WEEKDAYS)
+        for word in words
+    )
+
+
+def _code(language: str) -> str:
+    code = language.partition("-")[0]
+    return LANGUAGE_ALIASES.get(code, code)
+
+
+@cache
+def _calendars() -> list[tuple[str, dict[str, int], frozenset[str]]]:
+    from dateparser.data.languages_info import language_order
+
+    calendars = []
+    for code in language_order:
+        info = import_module(f"dateparser.data.date_translation_data.{code}").info
+        tables = [info, *info.get("locale_specific", {}).values()]
+        months = {name: n for n, month in enumerate(MONTHS, 1) for name in _names(tables, month)}
+        weekdays = frozenset(name for day in WEEKDAYS for name in _names(tables, day))
+        calendars.append((code, months, weekdays))
+    return calendars
+
+
+def _names(tables: list[dict[str, list[str]]], key: str) -> Iterator[str]:
+    return (_fold(name) for table in tables for name in table.get(key, ()))
+
+
+def _fold(word: str) -> str:
+    """Without case or accents, since "fevr" and "Marz" are as common as the right spellings."""
+    letters = unicodedata.normalize("NFKD", word.casefold().replace("ı", "i"))
+    return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")

@@ -1,0 +1,60 @@
+"""From a response's bytes to a feed, going by what they hold rather than what they are called."""
+
+import re
+import zlib
+from dataclasses import replace
+
+from feedvault import urls
+from feedvault.errors import FeedError
+from feedvault.feeds.json_feed import read_json_feed
+from feedvault.feeds.mending import read_xml
+from feedvault.feeds.model import Feed
+from feedvault.feeds.xml_feed import ROOTS, read_xml_feed
+from feedvault.markup.decoding import decode
+
+LARGEST_UNPACKED = 50 * 1024 * 1024  # the sitemap protocol's limit, and ample for a feed
+
+_JSON_FEED = re.compile(r'\{\s*"version"\s*:\s*"https?:\\?/\\?/jsonfeed')
+_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+
+
+def parse_feed(body: bytes, url: str, content_type: str | None = None) -> Feed:
+    """Read the feed that was served from `url`. Raises FeedError if the body holds none."""
+    url = urls.split_credentials(url)[0]
+    text = decode(unpack(body), content_type).lstrip("\ufeff\x00 \t\r\n")
+    if not text:
+        raise FeedError("not a feed: the body is empty")
+    feed = _read(text, url)
+    if feed.cut_off and not feed.entries:
+        raise FeedError("the feed is cut off before the end of its first item")
+    entries = (e for e in feed.entries if e.url or e.title or e.content or e.enclosures)
+    return replace(feed, entries=tuple(entries))
+
+
+def unpack(body: bytes) -> bytes:
+    """Undo a gzip that no header announced, as with a file named `.xml.gz`."""
+    if not body.startswith(b"\x1f\x8b"):
+        return body
+    try:
+        unpacked = zlib.decompressobj(wbits=31).decompress(body, LARGEST_UNPACKED + 1)
+    except zlib.error as error:
+        raise FeedError(f"the body is damaged gzip ({error})") from None
+    if len(unpacked) > LARGEST_UNPACKED:
+        raise FeedError(f"the body unpacks to more than {LARGEST_UNPACKED >> 20} MB")
+    return unpacked
+
+
+def _read(text: str, url: str) -> Feed:
+    if text.startswith("{"):
+        return read_json_feed(text, url)
+    if (after_junk := _JSON_FEED.search(text, 0, 4096)) and not _PAGE.search(text, 0, 4096):
+        if not re.search(rf"<(?:{ROOTS})\b", text[: after_junk.start()]):
+            return read_json_feed(text[after_junk.start() :], url)
+    if document := read_xml(text, ROOTS):
+        feed = read_xml_feed(document, url)
+        # Pages embed RDF licences, and their scripts may mention any tag.
+        doubtful = feed.format == "rdf" or _PAGE.search(document.prologue)
+        if feed.entries or not doubtful or (feed.title and feed.site_url):
+            return feed
+    what = "an HTML page" if _PAGE.search(text) else "no RSS, Atom or JSON Feed in the body"
+    raise FeedError(f"not a feed: {what}")

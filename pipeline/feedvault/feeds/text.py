@@ -1,0 +1,64 @@
+"""The plain text of titles and summaries, which feeds escape once, twice or not at all."""
+
+import re
+from html import escape
+
+from feedvault.feeds.mending import printable, resolve_entities
+from feedvault.markup.text import plain_text
+
+OPENING_LENGTH = 1000  # of the content, where it has to stand in for a summary
+
+# Anything else in angle brackets, such as Vec<T>, is part of the title.
+INLINE_TAGS = (
+    "a|abbr|acronym|b|big|cite|code|del|em|font|i|img|ins|kbd|mark|nobr|q|s|samp|small|span|"
+    "strike|strong|sub|sup|time|tt|u|var|wbr"
+)
+BREAKING_TAGS = "br|div|h[1-6]|p"
+
+_TAG = re.compile(rf"</?(?:({BREAKING_TAGS})|{INLINE_TAGS})(?:\s[^<>]*)?/?>", re.IGNORECASE)
+_SURELY_MARKUP = re.compile(r"</\w+>|<br\s*/?>|<img\s", re.IGNORECASE)
+_ESCAPED_MARKUP = re.compile(r"&lt;(?:/\w+&gt;|br\s*/?&gt;|img\s)", re.IGNORECASE)
+_CDATA = re.compile(r"<!\[CDATA\[(.*)\]\]>", re.DOTALL)
+_UTF8_READ_AS_LATIN = re.compile("[ÂÃÄÅÐÑâ][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
+
+
+def title_text(value: str, is_html: bool | None) -> str:
+    """`is_html` is None where the format does not say, as in RSS."""
+    if is_html is False:
+        return one_line(value)
+    if wrapped := _CDATA.fullmatch(value.strip()):
+        value = wrapped[1]
+    if is_html or _SURELY_MARKUP.search(value):
+        value = _TAG.sub(lambda tag: " " if tag[1] else "", value)
+    return one_line(resolve_entities(value))
+
+
+def as_html(value: str, is_html: bool | None) -> str:
+    """A summary or content as HTML that is escaped exactly once."""
+    if is_html is False:
+        return "".join(f"<p>{escape(part, False)}</p>" for part in value.split("\n\n") if part)
+    if "<" not in value and _ESCAPED_MARKUP.search(value):
+        return printable(resolve_entities(value))
+    return value
+
+
+def description_text(summary: str, content: str) -> str:
+    """The text of the summary's HTML, or else the opening of the content's."""
+    if text := one_line(plain_text(summary)):
+        return text
+    text = one_line(plain_text(content))
+    return text if len(text) <= OPENING_LENGTH else text[:OPENING_LENGTH].rsplit(" ", 1)[0]
+
+
+def one_line(text: str) -> str:
+    return " ".join(_undo_double_encoding(printable(text)).replace("\ufeff", "").split())
+
+
+def _undo_double_encoding(text: str) -> str:
+    """Give "cafÃ©" back its "é". Text that was right to begin with fails to decode."""
+    if not _UTF8_READ_AS_LATIN.search(text):
+        return text
+    try:
+        return b"".join(c.encode("latin-1" if c <= "\xff" else "cp1252") for c in text).decode()
+    except UnicodeError:
+        return text

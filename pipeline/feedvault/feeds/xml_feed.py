@@ -1,0 +1,130 @@
+"""RSS 0.9x, 1.0 and 2.0, and Atom 0.3 and 1.0."""
+
+import re
+from collections.abc import Iterable
+
+from lxml import etree
+
+from feedvault import urls
+from feedvault.feeds.dates import DateStyle, parse_date
+from feedvault.feeds.elements import Children, Link, attribute, name_of, text_of
+from feedvault.feeds.mending import Document
+from feedvault.feeds.model import Entry, Feed
+from feedvault.feeds.prose import read_prose
+from feedvault.feeds.text import description_text
+
+ROOTS = "rss|feed|rdf|channel"
+PUBLISHED = (
+    *("pubdate", "published", "atom:published", "issued", "dcterms:issued", "dc:date"),
+    *("created", "dcterms:created", "date"),
+)
+UPDATED = ("updated", "atom:updated", "modified", "dcterms:modified", "dc:modified")
+# Hosts that serve feeds for a site elsewhere, whose relative links mean that site.
+FEED_HOST = re.compile(r"(?:feeds?|rss|feedproxy)\d*\.")
+
+
+def read_xml_feed(document: Document, url: str) -> Feed:
+    root = document.root
+    kind = name_of(root).rpartition(":")[2]
+    is_atom = kind == "feed"
+    native = "atom" if is_atom else ""
+    top = Children(root, url, native)
+    channel = next((Children(element, top.base) for element in top.all("channel")), top)
+
+    links = channel.links()
+    site_url = channel.url("link") or _page(links)
+    base = channel.base
+    if site_url and not is_atom and base == url and FEED_HOST.match(urls.host(url)):
+        base = site_url
+    items = [Children(element, base, native) for element in _items(root, is_atom)]
+    language = channel.text("language", "dc:language") or attribute(root, "lang")
+    style = DateStyle.of(language, (text for item in items for text in item.texts(*PUBLISHED)))
+    about = read_prose(channel, is_atom)
+    inherited = about.authors if is_atom else ()
+    return Feed(
+        url=url,
+        format={"feed": "atom", "rdf": "rdf"}.get(kind, "rss"),
+        title=about.title,
+        description=description_text(about.summary, ""),
+        site_url=site_url,
+        self_url=_related(links, "self"),
+        language=language,
+        generator=channel.text("generator") or "",
+        entries=tuple(_entry(item, is_atom, style, inherited) for item in items),
+        next_url=_related(links, "next"),
+        archive_url=_related(links, "prev-archive"),
+        complete=bool(channel.all("fh:complete")),
+        cut_off=document.cut_off,
+    )
+
+
+def _items(root: etree._Element, is_atom: bool) -> list[etree._Element]:
+    """Wherever they stand: in the channel, beside it, or inside an element left open."""
+    names = ("entry", "atom:entry") if is_atom else ("item",)
+    found, waiting = [], [root]
+    while waiting:
+        element = waiting.pop()
+        if name_of(element) in names:
+            found.append(element)
+        else:
+            waiting += element.iterchildren(etree.Element, reversed=True)
+    return found
+
+
+def _entry(item: Children, is_atom: bool, style: DateStyle, authors: tuple[str, ...]) -> Entry:
+    prose = read_prose(item, is_atom)
+    links = item.links()
+    replies = [link for link in links if link.rel == "replies"]
+    stated = item.texts(*PUBLISHED, *UPDATED)
+    dated = ((moment, raw) for raw in stated if (moment := parse_date(raw, style)))
+    published_at, published_raw = next(dated, (None, stated[0] if stated else None))
+    attached = [item.resolve(element.get("url"), element) for element in item.all("enclosure")]
+    attached += [link.url for link in links if link.rel == "enclosure"]
+    parents = (e.get("href") or e.get("ref") for e in item.all("thr:in-reply-to"))
+    return Entry(
+        url=item.url("feedburner:origlink", "link") or _page(links) or _permalink(item),
+        guid=item.text("guid", "id", "atom:id") or attribute(item.parent, "about"),
+        title=prose.title,
+        description=description_text(prose.summary, prose.content),
+        content=prose.content or prose.summary,
+        published_at=published_at,
+        published_raw=published_raw,
+        updated_at=parse_date(item.text(*UPDATED), style),
+        authors=prose.authors or authors,
+        categories=prose.categories,
+        enclosures=tuple(dict.fromkeys(filter(None, attached))),
+        comments_url=item.url("comments") or _first(r.url for r in replies if "html" in r.type),
+        comments_feed_url=item.url("wfw:commentrss")
+        or _first(link.url for link in replies if "html" not in link.type),
+        comment_count=_count(
+            [item.text("slash:comments", "thr:total"), *(r.count for r in replies)]
+        ),
+        in_reply_to=_first(parents),
+    )
+
+
+def _page(links: list[Link]) -> str | None:
+    alternates = [link for link in links if link.rel == "alternate"]
+    pages = [link for link in alternates if not link.type or "html" in link.type]
+    return _first(link.url for link in pages or alternates)
+
+
+def _permalink(item: Children) -> str | None:
+    """An identifier that can stand in for a missing link."""
+    for element in item.all("guid", "id"):
+        claim, text = (attribute(element, "ispermalink") or "").lower(), text_of(element)
+        if claim != "false" and text.startswith(("http://", "https://", "/")):
+            return item.resolve(text, element)
+    return urls.absolute(attribute(item.parent, "about"))
+
+
+def _related(links: list[Link], rel: str) -> str | None:
+    return _first(link.url for link in links if link.rel == rel)
+
+
+def _count(texts: list[str | None]) -> int | None:
+    return next((int(text) for text in texts if text and re.fullmatch(r"\d{1,9}", text)), None)
+
+
+def _first(values: Iterable[str | None]) -> str | None:
+    return next(filter(None, values), None)
