@@ -1,0 +1,47 @@
+"""`feedvault export`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from feedvault.cli.options import ArchiveOption, Format
+from feedvault.cli.output import print_rows, say
+from feedvault.cli.reading import AsOfOption, open_archive, query_text
+from feedvault.errors import UsageError
+
+commands = typer.Typer()
+
+
+class FileFormat(StrEnum):
+    PARQUET = "parquet"
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+@commands.command()
+def export(
+    query: Annotated[
+        str, typer.Argument(help="DuckDB SQL, a view's name, or - to read standard input.")
+    ],
+    file: Annotated[
+        Path | None, typer.Argument(help="Where to write. Default: standard output.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The same as FILE.")] = None,
+    format: Annotated[
+        FileFormat | None, typer.Option(help="Default: by the file's ending, or else jsonl.")
+    ] = None,
+    as_of: AsOfOption = None,
+    archive: ArchiveOption = None,
+) -> None:
+    """Write a query's result, of any size, as Parquet, JSON Lines or CSV."""
+    query = query_text(query)
+    query = f"FROM {query}" if query.isidentifier() else query
+    if (path := output or file) and str(path) != "-":
+        count = open_archive(archive).export(query, path, format=format, as_of=as_of)
+        say(f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {path}.")
+    elif format is FileFormat.PARQUET:
+        raise UsageError("Parquet needs a file: feedvault export QUERY rows.parquet")
+    else:
+        print_rows(open_archive(archive).reader(query, as_of=as_of), Format(format or "jsonl"))

@@ -1,0 +1,133 @@
+"""`feedvault show` and `feedvault history`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from feedvault.cli.options import ArchiveOption, Format, FormatOption
+from feedvault.cli.output import print_rows, say
+from feedvault.cli.reading import AsOfOption, open_archive, print_styled
+
+if TYPE_CHECKING:
+    from feedvault.archive import Archive
+    from feedvault.query.objects import Comment, Version
+
+commands = typer.Typer()
+
+STYLES = {"same": "", "removed": "red", "added": "green"}
+DEEPEST_INDENT = 8
+HISTORY_COLUMNS = (
+    "version",
+    "version_id",
+    "object_id",
+    "url",
+    "title",
+    "captured_at",
+    "last_seen_at",
+    "gone_at",
+)
+
+Reference = Annotated[
+    str, typer.Argument(metavar="URL", help="An article's address, object_id or version_id.")
+]
+
+
+@commands.command()
+def show(
+    reference: Reference,
+    as_of: AsOfOption = None,
+    html: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the page as one file that opens offline."),
+    ] = None,
+    format: FormatOption = Format.TABLE,
+    archive: ArchiveOption = None,
+) -> None:
+    """Print one article with its comments, now or as of an earlier time."""
+    from feedvault.query.export import table_of
+
+    opened = open_archive(archive)
+    version = opened.show(reference, as_of=as_of)
+    if html:
+        _save_page(opened, version, html)
+    elif format is Format.TABLE:
+        _print_article(version)
+        _print_comments(opened.comments(version.object_id, as_of=as_of))
+    else:
+        print_rows(table_of(type(version), [version]), format)
+
+
+@commands.command()
+def history(
+    reference: Reference,
+    as_of: AsOfOption = None,
+    format: FormatOption = Format.TABLE,
+    archive: ArchiveOption = None,
+) -> None:
+    """List an article's versions, with the words that each one changed."""
+    from feedvault.query.differences import as_text, edit_between
+    from feedvault.query.export import table_of
+
+    versions = open_archive(archive).history(reference, as_of=as_of)
+    texts = [(version.title or "", version.text) for version in versions]
+    edits = [[], *map(edit_between, texts, texts[1:])]
+    if format is not Format.TABLE:
+        rows = table_of(type(versions[0]), versions).select([*HISTORY_COLUMNS, "text"])
+        print_rows(rows.append_column("changes", [[as_text(edit) for edit in edits]]), format)
+        return
+    print_styled([(versions[-1].title or "(no title)", "bold"), ("\n" + versions[-1].url, "cyan")])
+    for version, edit in zip(versions, edits, strict=True):
+        details = f"  captured {_time(version.captured_at)}  {version.version_id}"
+        print_styled([(f"\nVersion {version.version}", "bold"), (details, "dim")])
+        if edit:
+            print_styled((as_text([change]), STYLES[change.kind]) for change in edit)
+    if gone_at := versions[-1].gone_at:
+        print_styled([(f"\nGone from the web by {_time(gone_at)}", "bold")])
+
+
+def _save_page(archive: Archive, version: Version, path: Path) -> None:
+    from feedvault.query.export import replacing
+    from feedvault.stages.assets.pages import offline_page
+
+    page = offline_page(archive.store, version.version_id)
+    with replacing(path) as draft:
+        draft.write_text(page, "utf-8")
+    say(f"Wrote version {version.version} to {path}.")
+
+
+def _print_article(version: Version) -> None:
+    facts = {
+        "Address": version.url,
+        "Published": _time(version.published_at),
+        "Captured": f"{_time(version.captured_at)}, version {version.version}",
+        "Gone by": _time(version.gone_at),
+        "Authors": ", ".join(version.authors),
+        "Categories": ", ".join(version.categories),
+        "Object": version.object_id,
+        "Note": version.reason if version.outcome != "good" else "",
+    }
+    print_styled([(version.title or "(no title)", "bold")])
+    for name, value in facts.items():
+        if value:
+            print_styled([(f"{name:<12}", "dim"), (value, "")])
+    print_styled([("\n" + version.text, "")])
+
+
+def _print_comments(comments: Sequence[Comment]) -> None:
+    if comments:
+        print_styled([(f"\nComments ({len(comments)})", "bold")])
+    for comment in comments:
+        margin = "  " * min(comment.depth, DEEPEST_INDENT)
+        author = f"\n{margin}{comment.author or 'Anonymous'}"
+        print_styled([(author, "bold"), (f"  {_time(comment.posted_at)}", "dim")])
+        print_styled([(indent(comment.text, margin), "")])
+
+
+def _time(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M:%S} UTC" if time else ""

@@ -1,0 +1,135 @@
+"""What a search must know of every object, as arrays that last until the archive changes.
+
+A reading is an extraction that found text. They are held by object, and within an object from the
+least to the most preferred, so the last one captured by some time is the one shown at that time.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from feedvault.query.index import read_lengths
+from feedvault.query.postings import Integers
+from feedvault.query.ranking import Collection, Mask, find_slots
+from feedvault.query.views import select
+from feedvault.semantics.terms import fold
+from feedvault.store import Snapshot, Store
+from feedvault.store.rowgroups import RowGroups
+from feedvault.store.schema.index import POSTINGS
+from feedvault.urls import host
+
+UNDATED = np.iinfo(np.int64).min
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_IN_ORDER = "FROM _readings ORDER BY object_id, standing, captured_at, version_id"
+
+
+def microseconds(time: datetime) -> int:
+    return (time - _EPOCH) // timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The archive at one time. Its arrays go by slot, and mean nothing for a hidden body."""
+
+    collection: Collection
+    readings: Integers
+    objects: Integers
+    published: Integers
+
+
+class Facet:
+    """Labels on readings, such as categories, each of which answers to one or more keys."""
+
+    def __init__(self, labels: pa.ChunkedArray, keys_of: Callable[[str], Iterable[str]]) -> None:
+        lists = labels.combine_chunks()
+        encoded = lists.flatten().fill_null("").dictionary_encode()
+        self._size = len(lists)
+        self._readings = pc.list_parent_indices(lists).to_numpy()
+        self._codes = encoded.indices.to_numpy()
+        self._codes_by_key: dict[str, list[int]] = {}
+        for code, label in enumerate(encoded.dictionary.to_pylist()):
+            for key in keys_of(label):
+                self._codes_by_key.setdefault(key, []).append(code)
+
+    def readings_with(self, key: str) -> Mask:
+        mask = np.zeros(self._size, bool)
+        mask[self._readings[np.isin(self._codes, self._codes_by_key.get(key, []))]] = True
+        return mask
+
+
+class Catalog:
+    def __init__(self, store: Store, reader: RowGroups, extractions: Snapshot) -> None:
+        self.extractions = extractions
+        self._store = store
+        rows = self._select(
+            "object_id, body_id, epoch_us(captured_at) AS captured, epoch_us(published_at) AS published"
+        )
+        objects = pc.run_end_encode(rows["object_id"].combine_chunks())
+        self.object_ids: pa.Array = objects.values
+        sizes = np.diff(objects.run_ends.to_numpy(), prepend=0)
+        self._objects = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        self._captured = rows["captured"].to_numpy()
+        self._published = rows["published"].fill_null(UNDATED).to_numpy()
+        self._body_ids, self._slots = np.unique(rows["body_id"].to_numpy(), return_inverse=True)
+
+        lengths = read_lengths(reader, store.snapshot(POSTINGS))
+        self._stemmers = sorted(lengths)
+        self._lengths = np.zeros(len(self._body_ids), np.int32)
+        self._stemmer_numbers = np.full(len(self._body_ids), -1, np.int8)
+        for number, stemmer in enumerate(self._stemmers):
+            slots, known = find_slots(self._body_ids, lengths[stemmer].body_ids)
+            self._lengths[slots[known]] = lengths[stemmer].counts[known]
+            self._stemmer_numbers[slots[known]] = number
+        self.at = lru_cache(4)(self._at)
+
+    @cached_property
+    def unindexed(self) -> Integers:
+        """The bodies that this version of the tokenizer has not indexed."""
+        return self._body_ids[self._stemmer_numbers < 0]
+
+    def in_language(self, language: str) -> Mask:
+        return self._languages.readings_with(language.strip().lower().replace("_", "-"))
+
+    def in_category(self, category: str) -> Mask:
+        return self._categories.readings_with(fold(category.strip()))
+
+    def on_domain(self, domain: str) -> Mask:
+        """The readings from a host or from any host below it."""
+        return self._hosts.readings_with(host(domain.strip()).removeprefix("www."))
+
+    def _at(self, as_of: datetime | None) -> Moment:
+        known = np.arange(len(self._captured))
+        if as_of:
+            known = np.flatnonzero(self._captured <= microseconds(as_of))
+        shown = known[np.diff(self._objects[known], append=-1) != 0]
+        readings = np.full(len(self._body_ids), -1)
+        readings[self._slots[shown]] = shown
+        collection = Collection(
+            self._body_ids, self._lengths, self._stemmer_numbers, self._stemmers, readings >= 0
+        )
+        return Moment(collection, readings, self._objects[readings], self._published[readings])
+
+    @cached_property
+    def _languages(self) -> Facet:
+        return Facet(self._select("[lower(language)]")[0], lambda tag: {tag, tag.partition("-")[0]})
+
+    @cached_property
+    def _categories(self) -> Facet:
+        return Facet(self._select("categories")[0], lambda category: [fold(category.strip())])
+
+    @cached_property
+    def _hosts(self) -> Facet:
+        return Facet(self._select("[regexp_extract(url, '://([^/?#]*)', 1)]")[0], _host_and_above)
+
+    def _select(self, columns: str) -> pa.Table:
+        return select(self._store, f"SELECT {columns} {_IN_ORDER}", snapshots=[self.extractions])
+
+
+def _host_and_above(authority: str) -> list[str]:
+    labels = host(authority).split(".")
+    return [".".join(labels[start:]) for start in range(len(labels))]

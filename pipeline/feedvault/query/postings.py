@@ -1,0 +1,162 @@
+"""The layout of the term index: one row a term, with the bodies that hold it as parallel lists.
+
+A body's text counts its word positions from 0. Its title stands before that, at negative positions
+and with a gap, so that no phrase runs from one into the other. Each body is also listed under a
+length term, which names its stemmer and counts all of its words.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from feedvault.semantics.terms import TOKENIZER_VERSION, stemming_language, terms_of, words
+from feedvault.store.schema.index import POSTINGS
+
+Integers = NDArray[np.int64] | NDArray[np.int32]
+
+LENGTH_PREFIX = " "  # no word starts with it, and it sorts before all that do
+ROW_GROUP_POSTINGS = 16_384
+LIST_COLUMNS = ("body_ids", "counts", "title_counts", "positions")
+
+
+@dataclass(frozen=True)
+class Document:
+    body_id: int
+    title: str | None
+    text: str | None
+    language: str | None
+
+
+@dataclass(frozen=True)
+class Postings:
+    """Where one term stands. `positions` holds `counts[i]` values for each body in turn."""
+
+    body_ids: Integers
+    counts: Integers
+    title_counts: Integers
+    positions: Integers
+
+    @classmethod
+    def of(cls, rows: Sequence[pa.Table]) -> "Postings":
+        """A term's rows joined together. A column that was not read comes out empty."""
+
+        def values(name: str) -> Integers:
+            lists = [row[name] for row in rows if name in row.schema.names]
+            parts = [chunk.flatten().to_numpy() for each in lists for chunk in each.chunks]
+            return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.int32), *parts])
+
+        return cls(*map(values, LIST_COLUMNS))
+
+
+def postings_of(documents: Iterable[Document]) -> pa.Table:
+    """The index rows of a batch, sorted by term."""
+    by_stemmer: dict[str, list[Document]] = {}
+    for document in sorted(documents, key=lambda each: each.body_id):
+        by_stemmer.setdefault(stemming_language(document.language), []).append(document)
+    tables = [_postings_in(stemmer, group) for stemmer, group in by_stemmer.items()]
+    return pa.concat_tables([POSTINGS.schema.empty_table(), *tables]).sort_by("term")
+
+
+def invert(
+    stemmer: str,
+    written: pa.DictionaryArray,
+    body_ids: Integers,
+    title_lengths: Integers,
+    lengths: Integers,
+) -> pa.Table:
+    """The index rows of bodies whose words, title first, are laid end to end in `written`."""
+    body = np.repeat(np.arange(len(body_ids), dtype=np.int32), lengths)
+    position = np.arange(len(body)) - (np.cumsum(lengths) - lengths + title_lengths)[body]
+    position -= position < 0
+
+    vocabulary, token, term = _stemmed(written, stemmer)
+    body, position = body[token], position[token].astype(np.int32)
+    firsts = np.flatnonzero(np.diff(term, prepend=-1) | np.diff(body, prepend=-1))
+    edges = np.append(firsts, len(token))
+    in_title = np.append(0, np.cumsum(position < 0))
+    rows = np.append(np.flatnonzero(np.diff(term[firsts], prepend=-1)), len(firsts))
+    terms = _rows(
+        vocabulary.take(term[firsts[rows[:-1]]]),
+        pa.ListArray.from_arrays(rows, body_ids[body[firsts]]),
+        pa.ListArray.from_arrays(rows, np.diff(edges)),
+        pa.ListArray.from_arrays(rows, np.diff(in_title[edges])),
+        pa.ListArray.from_arrays(edges[rows], position),
+    )
+    whole = [0, len(body_ids)]
+    sizes = _rows(
+        pa.array([LENGTH_PREFIX + stemmer]),
+        *(pa.ListArray.from_arrays(whole, each) for each in (body_ids, lengths, title_lengths)),
+        pa.array([[]], pa.list_(pa.int32())),
+    )
+    return pa.concat_tables([sizes, terms])
+
+
+def coalesce(rows: pa.Table) -> Iterator[pa.Table]:
+    """Sorted rows as row groups of an even weight, with the neighbours of one term joined."""
+    terms, tokenizers = rows["term"], rows["tokenizer"]
+    changes = pc.or_(
+        pc.not_equal(terms[1:], terms[:-1]), pc.not_equal(tokenizers[1:], tokenizers[:-1])
+    )
+    edges = np.flatnonzero(np.concatenate([[True], changes.to_numpy(), [True]]))
+    joined = rows.drop_columns(list(LIST_COLUMNS)).take(edges[:-1])
+    for name in LIST_COLUMNS:
+        lists = rows[name].combine_chunks()
+        joined = joined.append_column(
+            name, pa.ListArray.from_arrays(lists.offsets.take(edges), lists.values)
+        )
+    # A search reads whole row groups, so a common term must not share one with rare terms.
+    weights = pc.list_value_length(joined["body_ids"]).to_numpy()
+    ends = np.cumsum(weights) // ROW_GROUP_POSTINGS
+    starts = np.flatnonzero(
+        np.diff(ends, prepend=-1) | np.append(0, weights[:-1] // ROW_GROUP_POSTINGS)
+    )
+    for start, end in pairwise([*starts, len(weights)]):
+        yield joined[start:end]
+
+
+def _postings_in(stemmer: str, documents: list[Document]) -> pa.Table:
+    titles = [words(document.title or "") for document in documents]
+    bodies = [
+        title + words(document.text or "")
+        for title, document in zip(titles, documents, strict=True)
+    ]
+    return invert(
+        stemmer,
+        pa.array(list(chain.from_iterable(bodies)), pa.string()).dictionary_encode(),
+        np.array([document.body_id for document in documents], np.int64),
+        np.array([len(title) for title in titles], np.int64),
+        np.array([len(body) for body in bodies], np.int64),
+    )
+
+
+def _stemmed(written: pa.DictionaryArray, stemmer: str) -> tuple[pa.Array, Integers, Integers]:
+    """A sorted vocabulary, and each token's place and term number, ordered by term and place."""
+    stems = [terms_of(word, stemmer) for word in written.dictionary.to_pylist()]
+    vocabulary = sorted(set(chain.from_iterable(stems)))
+    numbers = {term: number for number, term in enumerate(vocabulary)}
+    word = written.indices.to_numpy()
+    first = np.array([numbers[each[0]] for each in stems], np.int64)[word]
+    last = np.array([numbers[each[-1]] for each in stems], np.int64)[word]
+    keys = np.append(first << 32 | np.arange(len(word)), _second_keys(first, last))
+    keys.sort()
+    return pa.array(vocabulary, pa.string()), keys & 0xFFFFFFFF, keys >> 32
+
+
+def _second_keys(first: NDArray[np.int64], last: NDArray[np.int64]) -> NDArray[np.int64]:
+    places = np.flatnonzero(first != last)
+    return last[places] << 32 | places
+
+
+def _rows(terms: pa.Array, *lists: pa.Array) -> pa.Table:
+    columns = {
+        "term": terms,
+        "tokenizer": np.full(len(terms), TOKENIZER_VERSION),
+        "first_body_id": pc.list_element(lists[0], 0),
+        **dict(zip(LIST_COLUMNS, lists, strict=True)),
+    }
+    return pa.table(columns).cast(POSTINGS.schema)

@@ -1,0 +1,187 @@
+"""Search: choose the versions visible at a time, rank them, filter, and describe one page of hits."""
+
+import logging
+import threading
+from dataclasses import dataclass
+from datetime import datetime
+
+import pyarrow as pa
+
+from feedvault.errors import UsageError
+from feedvault.query.catalog import UNDATED, Catalog, Moment, microseconds
+from feedvault.query.export import table_of
+from feedvault.query.feed_filter import FeedFilter
+from feedvault.query.histogram import Bar, histogram
+from feedvault.query.index import read_postings
+from feedvault.query.objects import Objects
+from feedvault.query.ranking import Mask, Ranking, best, rank, terms_needed
+from feedvault.query.snippets import Span, highlights_in, snippet_of
+from feedvault.query.syntax import Query, parse_query
+from feedvault.query.versions import Run, runs_of
+from feedvault.store import Store
+from feedvault.store.rowgroups import RowGroups
+from feedvault.store.schema.index import POSTINGS
+from feedvault.store.schema.objects import EXTRACTIONS
+
+SORTS = ("relevance", "date")
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Request:
+    words: str = ""
+    since: datetime | None = None
+    until: datetime | None = None
+    as_of: datetime | None = None
+    feed: str | None = None
+    domain: str | None = None
+    language: str | None = None
+    category: str | None = None
+    sort: str = "relevance"
+    limit: int = 10
+    offset: int = 0
+
+    def __post_init__(self) -> None:
+        if self.sort not in SORTS:
+            raise UsageError(f"Hits are sorted by {' or '.join(SORTS)}, not by {self.sort!r}")
+        if self.limit < 0 or self.offset < 0:
+            raise UsageError("A search's limit and offset cannot be negative")
+
+
+@dataclass(frozen=True)
+class Hit:
+    object_id: str
+    version_id: str
+    version: int
+    url: str
+    title: str | None
+    published_at: datetime | None
+    captured_at: datetime
+    language: str | None
+    score: float
+    snippet: str
+    highlights: tuple[Span, ...]
+    title_highlights: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Results:
+    """One page of hits. `total` and `histogram` cover all the pages."""
+
+    hits: tuple[Hit, ...]
+    total: int
+    histogram: tuple[Bar, ...]
+
+    def to_arrow(self) -> pa.Table:
+        return table_of(Hit, self.hits, without=("highlights", "title_highlights"))
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Every object that a request matches, before any is read."""
+
+    request: Request
+    catalog: Catalog
+    moment: Moment
+    ranking: Ranking
+
+    def page(self) -> list[tuple[str, float]]:
+        """The object ids and scores of the page asked for. Ties go by id, so pages never overlap."""
+        request, slots = self.request, self.ranking.slots
+        by_date = request.sort == "date" or not parse_query(request.words).required
+        keys = self.moment.published[slots] if by_date else self.ranking.scores
+        objects = self.moment.objects[slots]
+        chosen = best(keys, objects, request.offset + request.limit)[request.offset :]
+        object_ids = self.catalog.object_ids.take(objects[chosen]).to_pylist()
+        return list(zip(object_ids, self.ranking.scores[chosen].tolist(), strict=True))
+
+    def to_arrow(self) -> pa.Table:
+        object_ids = self.catalog.object_ids.take(self.moment.objects[self.ranking.slots])
+        scores, occurrences = self.ranking.scores, self.ranking.occurrences
+        return pa.table({"object_id": object_ids, "score": scores, "occurrences": occurrences})
+
+    def histogram(self) -> tuple[Bar, ...]:
+        published = self.moment.published[self.ranking.slots]
+        return histogram(published[published != UNDATED])
+
+
+class Searcher:
+    """Keeps what it has read of an archive for as long as it holds. Threads may share one."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._reader = RowGroups(store.blobs)
+        self.objects = Objects(store, self._reader)
+        self._feeds = FeedFilter(store)
+        self._catalog: Catalog | None = None
+        self._loading = threading.Lock()
+
+    def search(self, request: Request) -> Results:
+        matches = self.match(request)
+        scores = dict(matches.page())
+        found = self.objects.extractions(scores, matches.catalog.extractions)
+        runs = {object_id: runs_of(found[object_id], request.as_of)[-1] for object_id in scores}
+        texts = self.objects.texts(runs.values())
+        query = parse_query(request.words)
+        hits = (_hit(run, texts[run.last.body_id], scores[key], query) for key, run in runs.items())
+        return Results(tuple(hits), len(matches.ranking.slots), matches.histogram())
+
+    def match(self, request: Request) -> Matches:
+        catalog = self.catalog()
+        moment = catalog.at(request.as_of)
+        query = parse_query(request.words)
+        index = self._store.snapshot(POSTINGS)
+        counted, placed = terms_needed(query, moment.collection)
+        postings = read_postings(self._reader, index, counted, positions=False)
+        postings |= read_postings(self._reader, index, placed, positions=True)
+        ranking = rank(query, postings, moment.collection, self._allowed(request, catalog, moment))
+        return Matches(request, catalog, moment, ranking)
+
+    def catalog(self) -> Catalog:
+        with self._loading:
+            extractions = self._store.snapshot(EXTRACTIONS)
+            stale = self._catalog is None or self._catalog.extractions != extractions
+            if self._catalog is None or stale or len(self._catalog.unindexed):
+                self._catalog = Catalog(self._store, self._reader, extractions)
+                if missing := len(self._catalog.unindexed):
+                    logger.warning(
+                        "%d texts are missing from the term index: run `feedvault compact`", missing
+                    )
+            return self._catalog
+
+    def _allowed(self, request: Request, catalog: Catalog, moment: Moment) -> Mask:
+        allowed = moment.collection.visible.copy()
+        if request.since or request.until:
+            since = microseconds(request.since) if request.since else UNDATED + 1
+            allowed &= moment.published >= since
+        if request.until:
+            allowed &= moment.published <= microseconds(request.until)
+        if request.language:
+            allowed &= catalog.in_language(request.language)[moment.readings]
+        if request.category:
+            allowed &= catalog.in_category(request.category)[moment.readings]
+        if request.domain:
+            allowed &= catalog.on_domain(request.domain)[moment.readings]
+        if request.feed:
+            allowed &= self._feeds.carried(request.feed, catalog, request.as_of)[moment.objects]
+        return allowed
+
+
+def _hit(run: Run, text: str, score: float, query: Query) -> Hit:
+    shown = run.last
+    snippet = snippet_of(text, query.sought, shown.language)
+    return Hit(
+        object_id=str(shown.object_id),
+        version_id=run.first.version_id,
+        version=run.number,
+        url=shown.url,
+        title=shown.title,
+        published_at=shown.published_at,
+        captured_at=run.first.captured_at,
+        language=shown.language,
+        score=score,
+        snippet=snippet.text,
+        highlights=snippet.highlights,
+        title_highlights=highlights_in(shown.title or "", query.sought, shown.language),
+    )

@@ -1,0 +1,122 @@
+"""The passage of a text that best shows why it matched.
+
+Highlights are offsets into plain text, never markup, so that whoever displays a snippet can escape
+it piece by piece.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from feedvault.query.syntax import Phrase
+from feedvault.semantics.terms import stemming_language, terms_of, word_spans, words
+
+Span = tuple[int, int]
+
+SNIPPET_CHARACTERS = 220
+_LEAD_CHARACTERS = 50  # of context before the first highlight
+_WINDOWS_TRIED = 200
+_ELLIPSIS = "…"
+_SAME_LINE = str.maketrans("\n\r\t", "   ")
+
+
+@dataclass(frozen=True)
+class Snippet:
+    text: str
+    highlights: tuple[Span, ...]
+
+
+@dataclass(frozen=True, order=True)
+class _Occurrence:
+    start: int
+    end: int
+    phrase: Phrase
+
+
+def snippet_of(text: str, phrases: Sequence[Phrase], language: str | None) -> Snippet:
+    """The window with the most of the phrases in it, or the opening if it has none."""
+    found = _occurrences(text, phrases, language)
+    start, end = _whole_words(text, _best_start(found))
+    opening = _ELLIPSIS if start else ""
+    closing = _ELLIPSIS if end < len(text) else ""
+    shift = len(opening) - start
+    spans = (
+        (max(each.start, start) + shift, min(each.end, end) + shift)
+        for each in found
+        if each.start < end and each.end > start
+    )
+    return Snippet(opening + text[start:end].translate(_SAME_LINE) + closing, _merged(spans))
+
+
+def highlights_in(text: str, phrases: Sequence[Phrase], language: str | None) -> tuple[Span, ...]:
+    """Every place where one of the phrases stands, in order and without overlaps."""
+    return _merged((each.start, each.end) for each in _occurrences(text, phrases, language))
+
+
+def pieces(text: str, highlights: Iterable[Span]) -> list[tuple[str, bool]]:
+    """A text cut at its highlights, each piece with whether it is highlighted."""
+    cut, position = [], 0
+    for start, end in highlights:
+        cut += [(text[position:start], False), (text[start:end], True)]
+        position = end
+    return [piece for piece in [*cut, (text[position:], False)] if piece[0]]
+
+
+def _occurrences(text: str, phrases: Sequence[Phrase], language: str | None) -> list[_Occurrence]:
+    if not phrases:
+        return []
+    stemmer = stemming_language(language)
+    written = words(text)
+    spellings: dict[str, set[str]] = {
+        term: set() for phrase in phrases for word in phrase for term in terms_of(word, stemmer)
+    }
+    for word in set(written):
+        for term in terms_of(word, stemmer):
+            if term in spellings:
+                spellings[term].add(word)
+
+    found = []
+    for phrase in phrases:
+        starts: Iterable[int] = range(len(written) - len(phrase) + 1)
+        for offset, word in enumerate(phrase):
+            accepted = set().union(*(spellings[term] for term in terms_of(word, stemmer)))
+            starts = [start for start in starts if written[start + offset] in accepted]
+        found += [(start, start + len(phrase) - 1, phrase) for start in starts]
+    spans = list(islice(word_spans(text), max((last + 1 for _, last, _ in found), default=0)))
+    return sorted(
+        _Occurrence(spans[first][0], spans[last][1], phrase) for first, last, phrase in found
+    )
+
+
+def _best_start(found: list[_Occurrence]) -> int:
+    def worth(index: int) -> tuple[int, int]:
+        limit = found[index].start + SNIPPET_CHARACTERS - _LEAD_CHARACTERS
+        inside = [
+            each.phrase for each in found[index : index + SNIPPET_CHARACTERS] if each.end <= limit
+        ]
+        return len(set(inside)), len(inside)
+
+    if not found:
+        return 0
+    best = max(range(min(len(found), _WINDOWS_TRIED)), key=worth)
+    return max(0, found[best].start - _LEAD_CHARACTERS)
+
+
+def _whole_words(text: str, start: int) -> Span:
+    """The window from `start`, drawn in to the nearest spaces where the script has them."""
+    end = min(len(text), start + SNIPPET_CHARACTERS)
+    if start and (space := text.find(" ", start - 1, start + _LEAD_CHARACTERS)) >= 0:
+        start = space + 1
+    if end < len(text) and (space := text.rfind(" ", end - _LEAD_CHARACTERS, end + 1)) >= 0:
+        end = space
+    return start, end
+
+
+def _merged(spans: Iterable[Span]) -> tuple[Span, ...]:
+    merged: list[Span] = []
+    for start, end in spans:
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return tuple(merged)

@@ -1,0 +1,100 @@
+"""Users' SQL: a DuckDB connection with the views that a query names."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+
+import duckdb
+import pyarrow as pa
+
+from feedvault.errors import QueryError
+from feedvault.query.search import Request, Searcher
+from feedvault.query.views import Binder, explaining, public_names
+from feedvault.store import Store
+
+Parameters = Sequence[object] | Mapping[str, object] | None
+
+BATCH_ROWS = 8192
+
+_WORD = re.compile(r"\w+")
+# With these a query can reach a view without naming it.
+_INTROSPECTION = re.compile(
+    r"\b(show|information_schema|pg_catalog|sqlite_\w+|duckdb_\w+|pragma\w*|query(_table)?\s*\()"
+)
+_MATCHES = "STRUCT(object_id VARCHAR, score DOUBLE, occurrences INTEGER)[]"
+
+
+def connect(
+    store: Store,
+    as_of: datetime | None = None,
+    searcher: Searcher | None = None,
+    query: str | None = None,
+) -> duckdb.DuckDBPyConnection:
+    """A connection on the archive as it is now, with every view or those that a query may need."""
+    connection = store.engine.connect()
+    with explaining():
+        binder = Binder(connection, store, as_of)
+        names = binder.names
+        if query is not None and not _INTROSPECTION.search(query.lower()):
+            words = set(_WORD.findall(query.lower()))
+            names = [name for name in names if words.issuperset(name.split("."))]
+        if {"search", "term_frequency"}.intersection(names):
+            _add_search(connection, searcher or Searcher(store), as_of)
+        binder.bind(names)
+    return connection
+
+
+def run_sql(
+    store: Store,
+    query: str,
+    parameters: Parameters = None,
+    *,
+    as_of: datetime | None = None,
+    searcher: Searcher | None = None,
+) -> pa.Table:
+    return stream_sql(store, query, parameters, as_of=as_of, searcher=searcher).read_all()
+
+
+def stream_sql(
+    store: Store,
+    query: str,
+    parameters: Parameters = None,
+    *,
+    as_of: datetime | None = None,
+    searcher: Searcher | None = None,
+) -> pa.RecordBatchReader:
+    """A query's result in batches. The connection lives as long as the reader."""
+    connection = connect(store, as_of, searcher, query)
+    try:
+        with explaining():
+            if not connection.extract_statements(query):
+                raise QueryError("The query is empty. Try: SELECT count(*) FROM objects")
+            result = connection.sql(query, params=parameters)  # None for a statement without rows
+            reader = (
+                pa.table({}).to_reader() if result is None else result.to_arrow_reader(BATCH_ROWS)
+            )
+    except QueryError as error:
+        connection.close()
+        if unknown := re.match(
+            r'Catalog Error: Table with name "?(.*?)"? does not exist', str(error)
+        ):
+            names = ", ".join(public_names())
+            raise QueryError(f"There is no view {unknown[1]}. There are: {names}") from error
+        raise
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        with connection, explaining():
+            yield from reader
+
+    return pa.RecordBatchReader.from_batches(reader.schema, batches())
+
+
+def _add_search(
+    connection: duckdb.DuckDBPyConnection, searcher: Searcher, as_of: datetime | None
+) -> None:
+    def matches(queries: pa.ChunkedArray) -> pa.Array:
+        tables = (searcher.match(Request(q, as_of=as_of)).to_arrow() for q in queries.to_pylist())
+        found = [table.to_struct_array().combine_chunks() for table in tables]
+        return pa.concat_arrays([pa.ListArray.from_arrays([0, len(each)], each) for each in found])
+
+    connection.create_function("_matches", matches, ["VARCHAR"], _MATCHES, type="arrow")

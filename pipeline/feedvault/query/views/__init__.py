@@ -1,0 +1,101 @@
+"""The SQL views and table macros: one file each, bound to a connection only when a query needs it.
+
+They read the archive's tables as `stored.NAME`, which hides what was captured after the as-of time.
+A name with a leading underscore is a step towards other views, and no part of the interface.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+
+import duckdb
+import pyarrow as pa
+
+from feedvault.errors import QueryError
+from feedvault.store import Snapshot, Store
+from feedvault.store.schema import all_tables
+
+# A marker is committed after the rows that it vouches for, so it must be read before them.
+MARKERS = ("wrapper_runs", "extractions", "polls")
+
+_SOURCE = re.compile(r"\b(?:FROM|JOIN) ([\w.]+)")
+
+
+@cache
+def definitions() -> dict[str, str]:
+    scripts = (each for each in files(__name__).iterdir() if each.name.endswith(".sql"))
+    return dict(sorted((each.name[:-4], each.read_text("utf-8")) for each in scripts))
+
+
+def public_names() -> list[str]:
+    return [name for name in definitions() if not name.startswith("_")]
+
+
+class Binder:
+    """Creates views on a connection, each after whatever it reads, and each once."""
+
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        store: Store,
+        as_of: datetime | None = None,
+        snapshots: Iterable[Snapshot] = (),
+    ) -> None:
+        self._connection, self._store, self._as_of = connection, store, as_of
+        self._tables = {f"stored.{spec.name}": spec for spec in all_tables()}
+        self._snapshots = {f"stored.{snapshot.spec.name}": snapshot for snapshot in snapshots}
+        self._bound: set[str] = set()
+        connection.execute("CREATE SCHEMA stored")
+
+    @property
+    def names(self) -> list[str]:
+        return [*self._tables, *definitions()]
+
+    def bind(self, names: Iterable[str]) -> None:
+        """Bind those of the names that are ours."""
+        needed = [name for name in _with_sources(names) if name not in self._bound]
+        tables = [name for name in needed if name in self._tables]
+        markers = [f"stored.{name}" for name in MARKERS if f"stored.{name}" in tables]
+        statements = [self._table(name) for name in dict.fromkeys([*markers, *tables])]
+        statements += [definitions()[name] for name in needed if name in definitions()]
+        for statement in statements:
+            self._connection.execute(statement)
+        self._bound.update(needed)
+
+    def _table(self, name: str) -> str:
+        spec = self._tables[name]
+        relation = self._store.engine.relation(
+            self._snapshots.get(name) or self._store.snapshot(spec)
+        )
+        if self._as_of and "captured_at" in spec.columns:
+            relation += f" WHERE captured_at <= TIMESTAMPTZ '{self._as_of.isoformat()}'"
+        return f"CREATE VIEW {name} AS FROM {relation}"
+
+
+def select(
+    store: Store, query: str, parameters: Sequence[object] = (), snapshots: Iterable[Snapshot] = ()
+) -> pa.Table:
+    """Run one of our own queries over the views."""
+    with store.engine.connect() as connection, explaining():
+        Binder(connection, store, snapshots=snapshots).bind(_SOURCE.findall(query))
+        return connection.sql(query, params=parameters).to_arrow_table()
+
+
+@contextmanager
+def explaining() -> Iterator[None]:
+    """Turn DuckDB's report, with its echo of the query and its caret, into one line."""
+    try:
+        yield
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        report = re.split(r"\n\s*(?:LINE \d+:|Candidate functions:|At:)", str(error))[0]
+        raise QueryError(" ".join(report.split())) from error
+
+
+def _with_sources(names: Iterable[str]) -> list[str]:
+    ordered: list[str] = []
+    for name in names:
+        ordered += [*_with_sources(_SOURCE.findall(definitions().get(name, ""))), name]
+    return list(dict.fromkeys(ordered))
