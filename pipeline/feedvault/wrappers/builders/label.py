@@ -1,0 +1,183 @@
+"""The reader's view: a value is known by the label, the heading or the words that come before."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from feedvault.wrappers.builders.base import Builder
+from feedvault.wrappers.document import Document, Node, Span
+from feedvault.wrappers.predicates import NodePredicate
+from feedvault.wrappers.site import Site
+
+LABEL_LENGTH = 50
+HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend")
+LABEL_TAGS = ("dt", "label")
+COLONS = (":", "：")
+
+_LABEL_CLASS = re.compile(r"label|key$|(^|[-_])(lbl|term)", re.IGNORECASE)
+_HEADING_CLASS = re.compile(r"head(er|ing)", re.IGNORECASE)
+_OPENING_LABEL = re.compile(r"([^\W\d][^:\n]{0,30}): ")
+_NOISE = re.compile(r"\[[^][]*\]|\(s\)|\(\d+\)")
+_WORD = re.compile(r"[^\W_]+|[%#]")
+
+
+class Caption(NamedTuple):
+    """Words that govern the text from `start` to `end`."""
+
+    start: int
+    end: int
+    words: str
+
+
+class Captions:
+    """Finds the nearest caption that governs a node."""
+
+    def __init__(self, captions: Iterator[Caption]) -> None:
+        self._captions = sorted(caption for caption in captions if caption.words)
+        self._outer: list[int] = []  # for each, the last earlier caption that outlasts it
+        for index, caption in enumerate(self._captions):
+            outer = index - 1
+            while outer >= 0 and self._captions[outer].end <= caption.end:
+                outer = self._outer[outer]
+            self._outer.append(outer)
+
+    def over(self, node: Node) -> str:
+        index = bisect_right(self._captions, node.start, key=lambda caption: caption.start) - 1
+        while index >= 0 and self._captions[index].end < node.end:
+            index = self._outer[index]
+        return self._captions[index].words if index >= 0 else ""
+
+
+def plain_words(text: str) -> str:
+    """A label without what varies: case, punctuation, counts and footnotes."""
+    return " ".join(_WORD.findall(_NOISE.sub("", text.casefold())))
+
+
+def labels(document: Document) -> Captions:
+    return Captions(_labels(document))
+
+
+def headings(document: Document) -> Captions:
+    nodes = (
+        node
+        for node in document.elements
+        if node.tag in HEADING_TAGS or any(map(_HEADING_CLASS.search, node.classes))
+    )
+    return Captions(_caption(node, node.start, node.end) for node in nodes if _is_short(node))
+
+
+def _labels(document: Document) -> Iterator[Caption]:
+    text = document.text
+    for start, end, parent in document.runs:
+        if text.endswith(COLONS, start, end) and end - start <= LABEL_LENGTH:
+            start = start if end - start > 1 else document.runs[document.run_at(start - 1)].start
+            yield _caption(parent, start, end)
+        elif text[start - 1 : start] in ("\n", "") and (
+            m := _OPENING_LABEL.match(text, start, end)
+        ):
+            yield Caption(start, end, plain_words(m[1]))
+    for node in document.elements:
+        if _is_short(node) and _is_label(node):
+            yield _caption(node, node.start, node.end)
+
+
+def _is_short(node: Node) -> bool:
+    return 0 < node.end - node.start <= LABEL_LENGTH
+
+
+def _is_label(node: Node) -> bool:
+    if node.tag in ("td", "th") and node.parent:
+        cells = [cell for cell in node.parent.children if cell.end - cell.start > 0]
+        return len(cells) == 2 and cells[0] is node and cells[1].tag == "td"
+    return node.tag in LABEL_TAGS or any(map(_LABEL_CLASS.search, node.classes))
+
+
+def _caption(node: Node, start: int, end: int) -> Caption:
+    """A caption governs the rest of the smallest element that has text after it."""
+    holder = next((above for above in node.lineage() if above.end > end + 1), node)
+    return Caption(end, holder.end, plain_words(node.document.text[start:end]))
+
+
+def label_of(node: Node) -> str:
+    return node.document.view(labels).over(node)
+
+
+def heading_of(node: Node) -> str:
+    return node.document.view(headings).over(node)
+
+
+def words_before(node: Node) -> str:
+    """The last words before a node, in whatever markup."""
+    document = node.document
+    last = document.run_at(node.start - 1)
+    runs = reversed(document.runs[max(0, last - 2) : last + 1])
+    texts = (document.text[max(run.start, run.end - LABEL_LENGTH) : run.end] for run in runs)
+    return next(filter(None, map(plain_words, texts)), "")
+
+
+def same_words(one: str, other: str) -> bool:
+    """Whether two labels agree, as "Author" on one page does with "Authors" on the next."""
+    return one.removesuffix("s") == other.removesuffix("s")
+
+
+@dataclass(frozen=True)
+class Labelled(NodePredicate, kind="label"):
+    words: str
+
+    def matches(self, node: Node) -> bool:
+        return same_words(label_of(node), self.words)
+
+    def describe(self) -> str:
+        return f"labelled “{self.words}”"
+
+
+@dataclass(frozen=True)
+class UnderHeading(NodePredicate, kind="heading"):
+    words: str
+
+    def matches(self, node: Node) -> bool:
+        return same_words(heading_of(node), self.words)
+
+    def describe(self) -> str:
+        return f"under the heading “{self.words}”"
+
+
+@dataclass(frozen=True)
+class After(NodePredicate, kind="after"):
+    words: str
+
+    def matches(self, node: Node) -> bool:
+        return same_words(words_before(node), self.words)
+
+    def describe(self) -> str:
+        return f"right after “{self.words}”"
+
+
+class LabelBuilder(Builder):
+    """The label, such as "Price:", that all the examples stand under."""
+
+    def lgg(self, examples: Sequence[Span], site: Site) -> Labelled | None:
+        return Labelled(words) if (words := _shared(examples, label_of)) else None
+
+
+class HeadingBuilder(Builder):
+    """The heading of the section that holds all the examples."""
+
+    def lgg(self, examples: Sequence[Span], site: Site) -> UnderHeading | None:
+        return UnderHeading(words) if (words := _shared(examples, heading_of)) else None
+
+
+class AfterBuilder(Builder):
+    """The words right before each example, for a label that no markup gives away."""
+
+    def lgg(self, examples: Sequence[Span], site: Site) -> After | None:
+        return After(words) if (words := _shared(examples, words_before)) else None
+
+
+def _shared(examples: Sequence[Span], words_of: Callable[[Node], str]) -> str:
+    first, *others = (words_of(example.node) for example in examples)
+    return first if all(same_words(first, other) for other in others) else ""

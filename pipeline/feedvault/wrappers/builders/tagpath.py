@@ -1,0 +1,186 @@
+"""The tree view: a value is found by the tags above it, their classes, attributes and positions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import Literal
+
+from feedvault.wrappers.builders.base import Builder
+from feedvault.wrappers.document import Document, Node, Span
+from feedvault.wrappers.predicates import NodePredicate, Predicate
+from feedvault.wrappers.site import Site
+
+NAMING_ATTRIBUTES = ("id", "itemprop", "property", "name", "rel", "role", "data-testid")
+STYLING_ATTRIBUTES = ("align", "valign", "width", "colspan", "bgcolor", "color", "size", "style")
+REFINED_LEVELS = 7
+
+# Names that tell a record's number or state, and not what part of the page it is.
+_INCIDENTAL = re.compile(
+    r"\d{3}|[a-f]\d+[a-f]+\d|^(tag|category|format|status|has)-|(^|[-_])(odd|even|alt|first|last"
+    r"|active|selected|current|row-?\d+|redirect|new|visited)($|[-_])|(?-i:[a-z](Odd|Even|Alt)$)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One element of a path. A negative position counts back from the last sibling."""
+
+    tag: str
+    classes: tuple[str, ...] = ()
+    attributes: tuple[tuple[str, str], ...] = ()
+    position: int | None = None
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.classes or self.attributes)
+
+    def matches(self, node: Node) -> bool:
+        if self.tag != node.tag and self.tag != "*":
+            return False
+        for name in self.classes:
+            if name not in node.classes:
+                return False
+        for name, value in self.attributes:
+            if node.get(name) != value:
+                return False
+        return self.position is None or self.position in node.position
+
+    def __str__(self) -> str:
+        classes = "".join(f".{name}" for name in self.classes)
+        marks = "".join(f"#{v}" if k == "id" else f"[{k}={v}]" for k, v in self.attributes)
+        return f"{self.tag}{classes}{marks}{f'[{self.position}]' if self.position else ''}"
+
+
+@dataclass(frozen=True)
+class TagPath(NodePredicate, kind="tag path"):
+    """Nodes reached by a path that ends in these steps."""
+
+    steps: tuple[Step, ...]
+
+    def __post_init__(self) -> None:
+        if not self.steps:
+            raise ValueError("a tag path needs a step")
+
+    def candidates(self, scope: Span) -> Iterable[Node]:
+        tag = self.steps[-1].tag
+        return scope.document.elements if tag == "*" else scope.document.tagged(tag)
+
+    def matches(self, node: Node) -> bool:
+        current: Node | None = node
+        for step in reversed(self.steps):
+            if current is None or not step.matches(current):
+                return False
+            current = current.parent
+        return True
+
+    def describe(self) -> str:
+        return "at " + " > ".join(map(str, self.steps))
+
+
+@dataclass(frozen=True)
+class Below(NodePredicate, kind="below"):
+    """Nodes at any depth in such an element."""
+
+    ancestor: Step
+
+    def matches(self, node: Node) -> bool:
+        return any(map(self.ancestor.matches, node.lineage()))
+
+    def describe(self) -> str:
+        return f"in {self.ancestor}"
+
+
+@dataclass(frozen=True)
+class TagPathBuilder(Builder):
+    """The longest path that the examples' paths all end in.
+
+    `reach` cuts it short at the first element with a name (a class or an id), at the table cell,
+    or at the parent. `names` says which steps keep their names.
+    """
+
+    reach: Literal["root", "name", "cell", "parent", "node"] = "root"
+    names: Literal["all", "ancestors", "none"] = "all"
+
+    def lgg(self, examples: Sequence[Span], site: Site) -> TagPath | None:
+        if not all(example.is_whole for example in examples):
+            return None
+        steps: list[Step] = []
+        for nodes in zip(*(example.node.lineage() for example in examples), strict=False):
+            if len({node.tag for node in nodes}) > 1 or nodes[0].tag == "html":
+                break
+            named = self.names == "all" or (self.names == "ancestors" and steps)
+            steps.append(common_step(nodes, site) if named else Step(nodes[0].tag))
+            if self._ends_at(steps):
+                break
+        return TagPath(tuple(reversed(steps))) if steps else None
+
+    def refine(self, examples: Sequence[Span], site: Site) -> Iterator[Predicate]:
+        """Paths that fix one thing about one element above an example."""
+        for example in examples:
+            lineage = list(example.node.lineage())
+            for level, node in enumerate(lineage[:REFINED_LEVELS]):
+                below = tuple(Step(lower.tag) for lower in reversed(lineage[:level]))
+                yield from (TagPath((step, *below)) for step in _details(node))
+            named = (common_step([node], site) for node in lineage[1:])
+            yield from map(Below, islice((step for step in named if step.is_named), 6))
+
+    def _ends_at(self, steps: Sequence[Step]) -> bool:
+        return {
+            "root": False,
+            "name": steps[-1].is_named,
+            "cell": steps[-1].tag in ("td", "th"),
+            "parent": len(steps) == 2,
+            "node": True,
+        }[self.reach]
+
+
+def common_step(nodes: Sequence[Node], site: Site) -> Step:
+    """The step with the names that these nodes share and that belong to the template."""
+    first = nodes[0]
+    if first.tag == "body":  # its classes describe the one page
+        return Step("body")
+    shared = [
+        mark
+        for mark in names_of(first)
+        if all(mark in names_of(node) for node in nodes[1:]) and site.usually_has(mark, _names)
+    ]
+    return Step(
+        first.tag,
+        classes=tuple(value for name, value in shared if name == "class"),
+        attributes=tuple(mark for mark in shared if mark[0] != "class"),
+    )
+
+
+def names_of(node: Node) -> list[tuple[str, str]]:
+    """The classes and attributes that say what an element is."""
+    marks = [("class", name) for name in node.classes]
+    if node.is_element:
+        marks += [mark for mark in node.element.items() if mark[0] in NAMING_ATTRIBUTES]
+    return [mark for mark in marks if not _is_incidental(mark[1])]
+
+
+@lru_cache(maxsize=4096)
+def _is_incidental(name: str) -> bool:
+    return bool(_INCIDENTAL.search(name)) or name == "nofollow"
+
+
+def _names(document: Document) -> set[tuple[str, str]]:
+    return {mark for node in document.elements for mark in names_of(node)}
+
+
+def _details(node: Node) -> Iterator[Step]:
+    for name in node.classes:
+        yield Step(node.tag, classes=(name,))
+    for name in (*NAMING_ATTRIBUTES, *STYLING_ATTRIBUTES):
+        if value := node.get(name):
+            yield Step(node.tag, attributes=((name, value),))
+    forward, backward = node.position
+    yield Step(node.tag, position=forward)
+    if backward >= -2:
+        yield Step(node.tag, position=backward)
+    yield Step(node.tag)

@@ -1,0 +1,143 @@
+"""What a user shows the learner, and where on the page each example may be."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Literal, get_args
+
+from feedvault.errors import WrapperError
+from feedvault.markup.text import squeeze
+from feedvault.semantics.tokens import is_unspaced
+from feedvault.wrappers.document import LINE, TEXT, Document, Span
+
+Labelling = Literal["first", "all", "some"]
+
+MAX_OCCURRENCES = 300
+SHOWN = 80  # characters of a value in a message
+
+
+@dataclass(frozen=True)
+class Example:
+    """A page with values of its fields, and values that must not be extracted.
+
+    `labelled` says what is implied. "first": these are the page's first values, so whatever
+    precedes them is wrong. "all": the page has no others. "some": nothing.
+    """
+
+    html: bytes | str | Document = field(repr=False)
+    values: Mapping[str, str | Sequence[str]]
+    labelled: Labelling = "first"
+    rejected: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.labelled not in get_args(Labelling):
+            raise WrapperError(f"labelled must be first, all or some, not {self.labelled!r}")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What one page teaches about one field."""
+
+    page: Document
+    values: tuple[str, ...]
+    labelled: Labelling = "first"
+    rejected: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, example: Example, page: Document, name: str) -> Lesson:
+        values, rejected = (_texts(side, name) for side in (example.values, example.rejected))
+        if both := set(values) & set(rejected):
+            raise WrapperError(f"{name}: “{min(both)[:SHOWN]}” is both an example and rejected")
+        labelled = example.labelled if name in example.values else "some"
+        return cls(page, values, labelled, frozenset(rejected))
+
+    def judge(self, found: Sequence[str]) -> list[bool | None]:
+        """For each value found, in order: True if it is an example, False if it is known wrong."""
+        wanted = Counter(map(key_of, self.values))
+        rejected = set(map(key_of, self.rejected))
+        verdicts: list[bool | None] = []
+        for key in map(key_of, found):
+            if wanted[key] > 0:
+                wanted[key] -= 1
+                verdicts.append(True)
+            else:
+                verdicts.append(False if key in rejected or self.labelled == "all" else None)
+        if self.labelled == "first" and True in verdicts:
+            last = len(verdicts) - verdicts[::-1].index(True)
+            verdicts[:last] = map(bool, verdicts[:last])
+        return verdicts
+
+
+def key_of(value: str) -> str:
+    """Values are compared without white space, which copying from a browser does not keep."""
+    return "".join(value.split())
+
+
+def occurrences(page: Document, value: str, attribute: str | None) -> list[Span]:
+    """Every way to see a value on a page: each place, with each node that could be its host."""
+    if attribute is not None:
+        nodes = (n for n in page.elements if squeeze(n.get(attribute) or "") == value)
+        return [node.span for node in islice(nodes, MAX_OCCURRENCES)]
+    places = list(_places(page.text, value))
+    words = [place for place in places if _is_whole_words(page, *place)] or places
+    spans = (Span(host, *place) for place in words[:5000] for host in page.hosts(*place))
+    return sorted(spans, key=lambda span: not span.is_whole)[:MAX_OCCURRENCES]
+
+
+def not_found(page: Document, name: str, value: str, attribute: str | None) -> WrapperError:
+    """The error for an example that is not on its page, with the nearest thing that is."""
+    where = f"in any {attribute} attribute" if attribute else "on the page"
+    message = f"{name}: “{value[:SHOWN]}” is not {where}"
+    for node in page.elements if attribute is None else ():
+        for key, text in node.element.items():
+            if text == value:
+                return WrapperError(f"{message} as text, but it is an element's {key} attribute")
+    texts = {node.get(attribute) or "" for node in page.elements} if attribute else None
+    nearest = _nearest(value, texts if texts is not None else set(_phrases(page, value)))
+    return WrapperError(f"{message}; the nearest text is “{nearest}”" if nearest else message)
+
+
+def _texts(fields: Mapping[str, str | Sequence[str]], name: str) -> tuple[str, ...]:
+    given = fields.get(name, ())
+    values = given if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(value, str) and squeeze(value) for value in values):
+        raise WrapperError(f"{name}: each example must be a text that is not empty")
+    return tuple(squeeze(str(value)) for value in values)
+
+
+def _places(text: str, value: str) -> Iterator[tuple[int, int]]:
+    flat = text.replace("\n", " ")
+    pattern = re.escape(value) if value in flat else " ?".join(map(re.escape, key_of(value)))
+    return (match.span() for match in re.finditer(pattern, flat))
+
+
+def _is_whole_words(page: Document, start: int, end: int) -> bool:
+    """Whether both ends fall between words or at a tag, so that "12" is not found in "120"."""
+
+    def cuts(offset: int) -> bool:
+        pair = page.text[max(0, offset - 1) : offset + 1]
+        joined = len(pair) == 2 and (pair.isdigit() or (pair.isalpha() and not is_unspaced(pair)))
+        return joined and page.runs[page.run_at(offset)].start != offset
+
+    return not cuts(start) and not cuts(end)
+
+
+def _phrases(page: Document, value: str) -> Iterator[str]:
+    """Runs of text, lines, and stretches of about as many words as the value."""
+    count = len(value.split())
+    for node in (*page.tagged(TEXT), *page.tagged(LINE)):
+        words = node.span.text.split()
+        yield node.span.text
+        if count <= 12:
+            yield from (" ".join(words[at : at + count]) for at in range(len(words) - count + 1))
+
+
+def _nearest(value: str, texts: set[str]) -> str:
+    by_key = {text[:200].casefold(): text for text in sorted(texts) if text}
+    close = difflib.get_close_matches(value[:200].casefold(), by_key, n=1, cutoff=0.2)
+    return squeeze(by_key[close[0]])[:SHOWN] if close else ""

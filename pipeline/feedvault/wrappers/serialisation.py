@@ -1,0 +1,55 @@
+"""Dataclasses to and from plain JSON values, checked against their annotations."""
+
+from __future__ import annotations
+
+from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from feedvault.wrappers.predicates import KINDS, Predicate
+
+_hints = cache(get_type_hints)
+
+
+def to_plain(value: object) -> object:
+    """Fields that have their default are left out, to keep the JSON short."""
+    if isinstance(value, tuple):
+        return [to_plain(item) for item in value]
+    if not is_dataclass(value):
+        return value
+    plain: dict[str, object] = {"kind": value.kind} if isinstance(value, Predicate) else {}
+    for field in fields(value):
+        item = getattr(value, field.name)
+        if field.default is MISSING or item != field.default:
+            plain[field.name] = to_plain(item)
+    return plain
+
+
+def from_plain(plain: object, wanted: Any) -> Any:
+    """Raises ValueError or TypeError if the value is not of the wanted type."""
+    origin, arguments = get_origin(wanted), get_args(wanted)
+    if origin in (Union, UnionType):
+        return None if plain is None and NoneType in arguments else from_plain(plain, arguments[0])
+    if origin is tuple and isinstance(plain, list):
+        types = [arguments[0]] * len(plain) if arguments[-1] is ... else arguments
+        return tuple(from_plain(*pair) for pair in zip(plain, types, strict=True))
+    if origin is None and isinstance(plain, dict):
+        return _instance(plain, wanted)
+    if (origin is Literal and plain in arguments) or type(plain) is wanted:
+        return plain
+    raise ValueError(f"{str(plain)[:40]!r} is not a {getattr(wanted, '__name__', wanted)}")
+
+
+def _instance(plain: dict[str, object], wanted: type) -> object:
+    values = dict(plain)
+    if issubclass(wanted, Predicate):
+        kind = str(values.pop("kind", None))
+        if kind not in KINDS or not issubclass(KINDS[kind], wanted):
+            raise ValueError(f"there is no predicate of the kind {kind!r} that fits here")
+        wanted = KINDS[kind]
+    if not is_dataclass(wanted):
+        raise ValueError(f"an object stands where a {wanted.__name__} belongs")
+    if unknown := values.keys() - {field.name for field in fields(wanted)}:
+        raise ValueError(f"a {wanted.__name__} has no {min(unknown)!r}")
+    return wanted(**{key: from_plain(item, _hints(wanted)[key]) for key, item in values.items()})

@@ -1,0 +1,43 @@
+"""What a value looks like, whatever it says: a price is shaped like other prices."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+
+class Shape(NamedTuple):
+    length: int
+    digits: bool
+    letters: bool
+    opening: str
+    marks: frozenset[str]
+
+    def distance(self, other: Shape) -> float:
+        """From 0 for the same shape to 1 for nothing in common."""
+        marks = len(self.marks ^ other.marks) / (len(self.marks | other.marks) + 1)
+        stretch = min(1, abs(math.log((self.length + 2) / (other.length + 2))) / 1.5)
+        return (
+            0.2 * (self.digits != other.digits)
+            + 0.25 * (self.letters != other.letters)
+            + 0.1 * (self.opening != other.opening)
+            + 0.2 * marks
+            + 0.25 * stretch
+        )
+
+
+def shape_of(value: str) -> Shape:
+    return _shape(value[:200], len(value))
+
+
+@lru_cache(maxsize=20_000)
+def _shape(head: str, length: int) -> Shape:
+    first = head[:1]
+    return Shape(
+        length,
+        digits=any(map(str.isdigit, head)),
+        letters=any(map(str.isalpha, head)),
+        opening="9" if first.isdigit() else "a" if first.isalpha() else first,
+        marks=frozenset(mark for mark in set(head) if not mark.isalnum()),
+    )

@@ -1,0 +1,125 @@
+"""A learned wrapper, and the result of applying it to a page."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from feedvault.errors import WrapperError
+from feedvault.markup.dom import xpath_of
+from feedvault.wrappers.document import Document, Span
+from feedvault.wrappers.health import SAME_KIND, Profile, Status, resemblance
+from feedvault.wrappers.predicates import Predicate
+from feedvault.wrappers.records import align
+from feedvault.wrappers.serialisation import from_plain, to_plain
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Field:
+    """One thing that a wrapper extracts: an attribute of what `rule` finds, or else its text."""
+
+    name: str
+    rule: Predicate
+    profile: Profile
+    attribute: str | None = None
+
+    def describe(self) -> str:
+        what = f"the {self.attribute} of the element" if self.attribute else "the text"
+        return f"{self.name} is {what} {self.rule.describe()}"
+
+
+@dataclass(frozen=True)
+class Match:
+    """An extracted value and where it stands."""
+
+    value: str
+    span: Span = field(repr=False)
+
+    @property
+    def xpath(self) -> str:
+        """The smallest element that holds the value, in a fresh `markup.dom.parse` of the page."""
+        span = self.span
+        if span.is_whole:
+            return xpath_of(span.node.element)
+        return xpath_of(span.document.hosts(span.start, span.end)[0].element)
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a wrapper found on a page. `reason` says why the status is not "ok"."""
+
+    status: Status
+    matches: Mapping[str, tuple[Match, ...]]
+    reason: str | None = None
+
+    def values(self, name: str) -> list[str]:
+        """A field's values in document order. On a broken page they show what went wrong."""
+        if name not in self.matches:
+            raise WrapperError(f"No field is named {name!r}: there are {', '.join(self.matches)}")
+        return [match.value for match in self.matches[name]]
+
+    @cached_property
+    def records(self) -> list[dict[str, str | None]]:
+        """The fields aligned, with None for a missing one. Empty unless the status is "ok"."""
+        if self.status != "ok":
+            return []
+        values = {name: {m.span: m.value for m in found} for name, found in self.matches.items()}
+        return [
+            {name: values[name][record[name]] if name in record else None for name in values}
+            for record in align({name: list(spans) for name, spans in values.items()})
+        ]
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    """Fields to extract, and the landmarks by which it knows its kind of page."""
+
+    fields: tuple[Field, ...]
+    landmarks: tuple[str, ...] = ()
+
+    def apply(self, html: bytes | str | Document, content_type: str | None = None) -> Result:
+        """Raises PageError only for what is not HTML or is over the size limits."""
+        page = Document.parse(html, content_type)
+        share = resemblance(self.landmarks, page)
+        if share < SAME_KIND:
+            reason = f"the page has only {share:.0%} of the template's landmarks"
+            return Result("not_applicable", {field.name: () for field in self.fields}, reason)
+        matches = {field.name: find(field.rule, field.attribute, page) for field in self.fields}
+        faults = [
+            f"{field.name} {fault}"
+            for field in self.fields
+            if (fault := field.profile.fault([match.value for match in matches[field.name]]))
+        ]
+        return Result("broken" if faults else "ok", matches, "; ".join(faults) or None)
+
+    def describe(self) -> str:
+        """The wrapper in a sentence."""
+        return "On each page, " + "; ".join(field.describe() for field in self.fields) + "."
+
+    def to_json(self) -> str:
+        plain = {"format": FORMAT, "description": self.describe(), "fields": to_plain(self.fields)}
+        return json.dumps(plain | {"landmarks": self.landmarks}, ensure_ascii=False, indent=2)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Wrapper:
+        """Loading builds only known predicates from plain values: it executes nothing."""
+        try:
+            plain = json.loads(text)
+            if not isinstance(plain, dict) or "format" not in plain:
+                raise ValueError("it has no format number")
+            if (version := plain.pop("format")) != FORMAT:
+                raise ValueError(f"it has format {version!r}, and this feedvault reads {FORMAT}")
+            plain.pop("description", None)
+            wrapper: Wrapper = from_plain(plain, cls)
+        except (ValueError, TypeError, RecursionError) as error:
+            raise WrapperError(f"The JSON is not a wrapper: {error}") from error
+        return wrapper
+
+
+def find(rule: Predicate, attribute: str | None, page: Document) -> tuple[Match, ...]:
+    spans = rule.execute(page.root.span)
+    return tuple(Match(value, span) for span in spans if (value := span.value(attribute)))
