@@ -33,6 +33,7 @@ def _isolated_environment(tmp_path_factory):
         for name, value in DUMMY_KEYS.items():
             patch.setenv(name, value)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

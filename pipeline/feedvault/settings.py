@@ -15,8 +15,8 @@ SETTINGS_FILE = "feedvault.toml"
 MEGABYTE = 1024 * 1024
 
 
-def _default_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "feedvault"
+def _user_folder(variable: str, usual: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / usual) / "feedvault"
 
 
 class Settings(BaseSettings):
@@ -28,9 +28,12 @@ class Settings(BaseSettings):
 
     archive: str = "./archive"
     workers: int = Field(default_factory=lambda: os.cpu_count() or 1, ge=1)
-    cache_dir: Path = Field(default_factory=_default_cache)
+    cache_dir: Path = Field(default_factory=lambda: _user_folder("XDG_CACHE_HOME", ".cache"))
     cache_megabytes: int = Field(default=2048, ge=1)
 
+    credentials_file: Path = Field(
+        default_factory=lambda: _user_folder("XDG_CONFIG_HOME", ".config") / "credentials.json"
+    )
     contact: str = ""
     host_delay: float = Field(default=1, ge=0)
     wayback_delay: float = Field(default=2.5, ge=0)

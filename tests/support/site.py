@@ -35,7 +35,7 @@ class Site(ThreadingHTTPServer):
         return self.url(path)
 
     def serve_feed(self, *items, path="/feed.xml", title="Harbour Notes"):
-        """RSS 2.0. An item maps element names to text; a link that starts with / is on this site."""
+        """RSS 2.0. An item maps element names to text. A link may be a path on this site."""
 
         def element(name, text):
             text = self.url(text) if name == "link" and text.startswith("/") else text

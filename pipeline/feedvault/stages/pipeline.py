@@ -31,8 +31,8 @@ class Step:
 STAGES: Mapping[str, tuple[Step, ...]] = {
     "discover": (Step("discover", "discover:discover", network=True),),
     "crawl": (
-        Step("poll", "crawl:poll", network=True),
-        Step("fetch", "crawl:fetch_pages", network=True),
+        Step("poll", "crawl.polls:poll", network=True),
+        Step("fetch", "crawl.pages:fetch_pages", network=True),
     ),
     "analyze": (Step("analyze", "analyze:analyze"),),
     "extract": (

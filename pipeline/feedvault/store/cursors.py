@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Generic
 
 import pyarrow as pa
@@ -36,7 +37,6 @@ class Cursor(Generic[Row]):
         positions = [p if p <= self._snapshot.sequence else 0 for p in self._load()]
         self._positions = {bucket: positions[bucket] for bucket in buckets}
         self._start = min(self._positions.values(), default=self._snapshot.sequence)
-        self._sizes = self._count_by_append()
 
     def __len__(self) -> int:
         return sum(self._sizes.values())
@@ -52,6 +52,15 @@ class Cursor(Generic[Row]):
         if after < self._snapshot.sequence:
             yield from self._batches_between(after, self._snapshot.sequence, size)
 
+    def select(self, columns: str) -> pa.Table:
+        """Some columns of all the rows at once, oldest first. Call `finish` when they are done."""
+        query = f"SELECT {columns} FROM waiting ORDER BY seq"
+        return self._query(query, self._snapshot.appended(self._start))
+
+    def finish(self) -> None:
+        if self._start < self._snapshot.sequence:
+            self._save(self._snapshot.sequence)
+
     def _batches_between(self, after: int, until: int, size: int) -> Iterator[list[Row]]:
         if any(after < sequence <= until for sequence in self._sizes):
             query = f"SELECT * FROM waiting WHERE seq > {after} AND seq <= {until} ORDER BY seq"
@@ -60,7 +69,9 @@ class Cursor(Generic[Row]):
                 yield self._spec.from_arrow(rows.slice(start, size))
         self._save(until)
 
-    def _count_by_append(self) -> dict[int, int]:
+    @cached_property
+    def _sizes(self) -> dict[int, int]:
+        """How many rows wait in each append."""
         snapshot = self._snapshot.appended(self._start)
         if not snapshot.files:
             return {}

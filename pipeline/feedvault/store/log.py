@@ -89,6 +89,13 @@ class Log:
             ]
             return self._commit([*removals, *(self._add(file, not same_rows) for file in new)])
 
+    def checkpoint(self) -> None:
+        """Sum up the log, and delete the entries that are past their retention."""
+        with self.lock, self._explaining("checkpoint"):
+            if (handle := self._refreshed()) is not None:
+                handle.create_checkpoint()
+                handle.cleanup_metadata()
+
     def vacuum(self, grace: timedelta) -> list[str]:
         """Delete the files that have been out of the table, or never in it, for this long."""
         with self.lock, self._explaining("vacuum"):

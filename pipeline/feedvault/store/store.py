@@ -16,17 +16,20 @@ from feedvault.store.blobs import Blobs, blobs_at
 from feedvault.store.engine import Engine
 from feedvault.store.files import Snapshot
 from feedvault.store.log import Log
-from feedvault.store.spec import Row, TableSpec
+from feedvault.store.rowgroups import RowGroups
+from feedvault.store.spec import SEQUENCE, Row, TableSpec
 
 FORMAT_VERSION = 1
 MANIFEST = "archive.json"
 PROBE = "state/conditional-write-probe"
+WORTH_TWO_PASSES = 2000  # rows
 
 
 class Store:
     def __init__(self, blobs: Blobs) -> None:
         self.blobs = blobs
         self.engine = Engine(blobs)
+        self.row_groups = RowGroups(blobs)
         self._logs: dict[str, Log] = {}
 
     @classmethod
@@ -53,6 +56,11 @@ class Store:
             blobs.put_new(MANIFEST, json.dumps({"format": FORMAT_VERSION}).encode() + b"\n")
         return cls(blobs)
 
+    def check_reachable(self) -> None:
+        """Raise StorageError unless the archive as a whole can be read just now."""
+        if self.blobs.get(MANIFEST) is None:
+            raise StorageError(f"The archive at {self.blobs.location} is no longer there")
+
     def log(self, spec: TableSpec[Any]) -> Log:
         return self._logs.get(spec.name) or self._logs.setdefault(spec.name, Log(self.blobs, spec))
 
@@ -70,7 +78,7 @@ class Store:
         return [offered[position] for position in added]
 
     def append_arrow(self, spec: TableSpec[Any], rows: pa.Table) -> int:
-        """Like `append`, for many rows that are known not to repeat a key. Says how many were new."""
+        """Like `append`, for rows that are known not to repeat a key. Says how many were new."""
         if not rows.num_rows:
             return 0
         rows = rows.select(list(spec.columns))
@@ -85,14 +93,21 @@ class Store:
         conditions = ["true"]
         for name, values in where.items():
             snapshot = snapshot.holding(name, values) if values else snapshot.only(())
-            sources[f"wanted_{name}"] = pa.table({name: spec.columns[name].to_arrow([*values])})
+            sources[f"wanted_{name}"] = pa.table(
+                {name: pa.array(values, spec.schema.field(name).type)}
+            )
             conditions.append(f'"{name}" IN (FROM wanted_{name})')
         query = f"SELECT {columns} FROM source WHERE {' AND '.join(conditions)}"
         return self.engine.run(query, {"source": snapshot, **sources})
 
     def rows(self, spec: TableSpec[Row], **where: Collection[Any]) -> list[Row]:
         """The rows in which each named column has one of the values given."""
-        return spec.from_arrow(self.select(spec, **where)) if all(where.values()) else []
+        if not all(where.values()):
+            return []
+        if where and spec.followed and self.snapshot(spec).rows > WORTH_TWO_PASSES:
+            # Finding the appends first lets the second pass skip the other rows' wide columns.
+            where[SEQUENCE] = self.select(spec, f"DISTINCT {SEQUENCE}", **where)[0].to_pylist()
+        return spec.from_arrow(self.select(spec, **where))
 
     def sql(
         self,

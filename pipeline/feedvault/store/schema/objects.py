@@ -20,6 +20,8 @@ not be had; an archived page that now answers 404 or 410; nothing to keep."""
 class ItemSignifiers:
     item_id: str
     revision: int
+    captured_at: datetime
+    """The item's, by which the rows of recent items are found without reading the others."""
     language: str | None
     concepts: tuple[str, ...]
     ngrams: tuple[str, ...]
@@ -28,7 +30,7 @@ class ItemSignifiers:
 
 @dataclass(frozen=True)
 class Alias:
-    """A story or a normalised address that leads to an object. The first claim wins."""
+    """The object that a story is. It is assigned once."""
 
     story: str
     object_id: str
@@ -36,10 +38,27 @@ class Alias:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """An address that led to a story's page, or that the page called canonical.
+
+    The first claim wins. A later story that comes to the same address joins its object if the
+    two are alike. The claim holds enough to tell, since that object may not be committed yet.
+    """
+
+    address: str
+    story: str
+    title: str | None
+    sketch: tuple[int, ...]
+    recorded_at: datetime
+
+
+@dataclass(frozen=True)
 class Extraction:
     """What one capture said of one story."""
 
-    capture_id: str
+    capture_id: str | None
+    """Null for an item without a link, which has only the feed's text."""
+    address: str | None
     story: str
     generation: int
     """0 at first, and higher each time it is redone. Only the highest counts."""
@@ -58,8 +77,8 @@ class Extraction:
     comments_hash: str | None
     feed_id: str | None
     item_id: str | None
-    url: str
-    domain: str
+    url: str | None
+    domain: str | None
     title: str | None
     authors: tuple[str, ...]
     categories: tuple[str, ...]
@@ -113,13 +132,16 @@ class StoredComment:
     text: str
 
 
-SIGNIFIERS = TableSpec("signifiers", ItemSignifiers, key=("item_id", "revision"))
-ALIASES = TableSpec("aliases", Alias, key=("story",))
+SIGNIFIERS = TableSpec("signifiers", ItemSignifiers, key=("captured_at", "item_id", "revision"))
+ALIASES = TableSpec("aliases", Alias, key=("story",), order=("story",), row_group_size=4096)
+CLAIMS = TableSpec("claims", Claim, key=("address",), order=("address",), row_group_size=4096)
 EXTRACTIONS = TableSpec(
     "extractions",
     Extraction,
     key=("captured_at", "version_id", "generation"),
+    order=("object_id", "captured_at"),
     followed=True,
+    row_group_size=2048,
 )
 BODIES = TableSpec(
     "bodies",
