@@ -1,0 +1,140 @@
+"""Reading one comment: who wrote it, when, and what it says."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from feedvault.markup.dom import Element
+from feedvault.markup.text import element_text
+from feedvault.zones.dates import read_date
+from feedvault.zones.hints import hint
+from feedvault.zones.outline import Block, Outline
+from feedvault.zones.page import Comment
+from feedvault.zones.threads import Thread
+
+SIGNATURE_HINTS = hint("author", "date", "meta", "header", "footer")
+SIGNATURE_MAX_CHARS = 140
+NAME_MAX_CHARS = 80
+CONTROLS = frozenset(
+    """reply replies to this comment log in login like likes dislike share report abuse flag as link
+    permalink quote edit delete vote up down loading post a it inappropriate spam favorite thumb
+    antworten répondre responder rispondi odpowiedz ответить 回 复""".split()
+)
+NAME_CLASS = re.compile(r"\bfn\b|author|user|name|nick|commenter|autor", re.IGNORECASE)
+_SAYS = "says|said|wrote|writes|sagt|schrieb|schreibt|dit|dice|dijo|disse|pisze|说"
+_VERB = re.compile(rf"\s+(?:{_SAYS})\b\W*(?:$|\d|on\b)|\s*[:|·—]\s*$", re.IGNORECASE)
+_SIGNED = re.compile(
+    rf"^(?:posted|comment|submitted|written)? ?by:? (.+?)(?: at | on | [|—–-] |$)"
+    rf"|^(.{{1,60}}?) (?:{_SAYS})\b",
+    re.IGNORECASE,
+)
+_AGO = re.compile(r"\b\d+ \w+ ago\b|\b\d\d?:\d\d\b")
+
+
+def read_comments(outline: Outline, threads: Sequence[Thread]) -> tuple[tuple[Comment, ...], str]:
+    """The comments one by one, and all of them as displayed, with their names and times."""
+    comments: list[Comment] = []
+    displayed: list[str] = []
+    kept: dict[int | None, int | None] = {None: None}
+    for number, thread in enumerate(threads):
+        blocks = [outline.blocks[at] for at in thread.blocks]
+        blocks = [block for block in blocks if not _is_control(block)]
+        if blocks:
+            kept[number] = len(comments)
+            comments.append(_read(outline, thread, blocks, kept[thread.parent]))
+            displayed.append("\n".join(block.text for block in blocks))
+        else:
+            kept[number] = kept[thread.parent]
+    return tuple(comments), "\n\n".join(displayed)
+
+
+def _is_control(block: Block) -> bool:
+    if len(block.words) > 6 or not (block.link_chars or block.inline_hints):
+        return False
+    return CONTROLS.issuperset(word for word in block.words if not word.isdigit()) and (
+        sum(map(str.isdigit, block.words)) < 3
+    )
+
+
+def _read(outline: Outline, thread: Thread, blocks: list[Block], parent: int | None) -> Comment:
+    name, posted_at = _marked_signature(outline, thread, blocks)
+    signature: list[str] = []
+    said: list[str] = []
+    for position, block in enumerate(blocks):
+        at_edge = not said or position >= len(blocks) - 2
+        signs = at_edge and _is_signature(outline, thread, block, name)
+        (signature if signs else said).append(block.text)
+    if not said:
+        said.append(signature.pop())
+    posted_at = posted_at or read_date(" ".join(signature))
+    name = name or _written_name(signature)
+    return Comment(name, posted_at, "\n\n".join(said), parent)
+
+
+def _is_signature(outline: Outline, thread: Thread, block: Block, name: str | None) -> bool:
+    text = block.text
+    if len(text) > SIGNATURE_MAX_CHARS:
+        return False
+    if name and name in text and len(_VERB.sub("", text)) <= len(name) + 4:
+        return True
+    for position in outline.ancestry(block.box):
+        box = outline.boxes[position]
+        if position == thread.box:
+            break
+        if box.tag == "dt" or (box.hints & SIGNATURE_HINTS and box.end - box.start <= 3):
+            return True
+    marked = block.inline_hints or block.link_chars or block.emphasis_chars
+    if not marked and (text[-1] in ".!?" or outline.boxes[block.box].tag == "p"):
+        return False
+    return bool(block.inline_hints & SIGNATURE_HINTS or _AGO.search(text) or read_date(text))
+
+
+def _own_elements(outline: Outline, thread: Thread, blocks: list[Block]) -> Iterator[Element]:
+    """The elements of a comment, up to its first reply."""
+    unit = outline.boxes[thread.box]
+    if unit.tag == "dd" and (term := unit.element.getprevious()) is not None and term.tag == "dt":
+        yield from term.iter()
+    for element in unit.element.iterdescendants():
+        if (
+            element.tag == unit.tag
+            and element.get("class", "")[:7] == unit.classes[:7] == "comment"
+        ):
+            if unit.tag != "div":
+                return
+        yield element
+
+
+def _marked_signature(
+    outline: Outline, thread: Thread, blocks: list[Block]
+) -> tuple[str | None, datetime | None]:
+    name = posted_at = None
+    for element in _own_elements(outline, thread, blocks):
+        if element.tag in ("time", "abbr") and posted_at is None:
+            posted_at = read_date(element.get("datetime") or element.get("title"))
+        elif name is None and _names_someone(element):
+            inner = next(element.iterdescendants("cite", "b", "strong", "a", "span"), element)
+            text = element_text(inner) or element_text(element)
+            text = _VERB.split(text)[0].strip()
+            if 0 < len(text) <= NAME_MAX_CHARS and not text.isdigit() and not read_date(text):
+                name = text
+        if name and posted_at:
+            break
+    return name, posted_at
+
+
+def _names_someone(element: Element) -> bool:
+    if element.tag == "cite" or element.get("itemprop") == "author":
+        return True
+    classes = element.get("class")
+    return bool(classes and "avatar" not in classes and NAME_CLASS.search(classes))
+
+
+def _written_name(signature: list[str]) -> str | None:
+    for line in signature:
+        if signed := _SIGNED.search(line):
+            return (signed[1] or signed[2])[:NAME_MAX_CHARS]
+    for line in signature:
+        name = re.split(r" [|—–·-] | on | am |\n", line)[0]
+        if len(name) <= NAME_MAX_CHARS and not any(map(str.isdigit, name)):
+            return name
+    return None

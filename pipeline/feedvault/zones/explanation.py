@@ -1,0 +1,140 @@
+"""Why extraction chose what it chose."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from feedvault.markup.dom import parse, xpath_of
+from feedvault.semantics.signifiers import Signifiers
+from feedvault.zones.density import ZONE_TAGS, densest_zone, semantic_density
+from feedvault.zones.extraction import assemble
+from feedvault.zones.hints import BITS
+from feedvault.zones.model import shipped_model
+from feedvault.zones.page import Page
+from feedvault.zones.reading import Reading, read
+from feedvault.zones.selection import Selection, select
+from feedvault.zones.template import Template
+
+MAX_CANDIDATES = 10
+OPENING_CHARS = 80
+EVIDENCE = {
+    "structure": "the page's structure",
+    "signifiers": "the page's structure and the item's signifiers",
+    "channel": "the page's structure, the item's signifiers and the channel's template",
+    "aligned": "the page's structure, the item's signifiers and the item's content",
+}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A part of the page with its evidence. `probability` is the mean over its text."""
+
+    verdict: str
+    xpath: str
+    probability: float
+    density: float
+    ngrams: int
+    concepts: int
+    characters: int
+    link_share: float
+    hints: tuple[str, ...]
+    opening: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    page: Page
+    signifiers: Signifiers
+    candidates: tuple[Candidate, ...]
+    why: str
+
+
+def explain(
+    html: bytes | str,
+    *,
+    url: str | None = None,
+    title: str | None = None,
+    description: str | None = None,
+    content_type: str | None = None,
+    content: str | None = None,
+    language: str | None = None,
+    signifiers: Signifiers | None = None,
+    template: Template | None = None,
+) -> Explanation:
+    """Extract a page and show the candidates, the winner first. Raises PageError if unreadable."""
+    reading = read(parse(html, content_type), url, title, description, language, signifiers)
+    selection = select(reading, shipped_model(), template, content)
+    page = assemble(reading, selection, url, f"{title or ''}\n{description or ''}")
+    rivals = sorted(
+        (_candidate(reading, selection, *group) for group in _rivals(reading, selection)),
+        key=lambda rival: (-rival.probability * rival.characters, -rival.density),
+    )
+    if not selection.blocks:
+        return Explanation(page, reading.signifiers, tuple(rivals), page.reason or "No text.")
+    winner = _candidate(reading, selection, "article", selection.zone, selection.blocks)
+    why = _why(reading, selection, page, winner)
+    return Explanation(page, reading.signifiers, (winner, *rivals), why)
+
+
+def _rivals(reading: Reading, selection: Selection) -> list[tuple[str, int, list[int]]]:
+    """The largest groups of blocks that were left out, each under its block-level ancestor."""
+    outline, in_comments = reading.outline, reading.in_comments()
+    chosen, article = set(selection.blocks), outline.boxes[selection.zone]
+    said = [at for at, flag in enumerate(in_comments) if flag]
+    groups: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
+    if said:
+        groups["comments", outline.enclosing(said[0], said[-1])] = said
+    for at, block in enumerate(outline.blocks):
+        if at == reading.headline:
+            groups["headline", block.box].append(at)
+        elif at not in chosen and not in_comments[at]:
+            around = ((b, outline.boxes[b]) for b in outline.ancestry(block.box))
+            box = next(b for b, box in around if box.tag in ZONE_TAGS or box.hints)
+            groups["pruned" if article.holds(at) else "rejected", box].append(at)
+
+    def weight(blocks: list[int]) -> int:
+        return sum(len(outline.blocks[b].text) + 100 * reading.matches.ngrams[b] for b in blocks)
+
+    largest = sorted(groups, key=lambda key: -weight(groups[key]))[: MAX_CANDIDATES - 1]
+    return [(*key, groups[key]) for key in largest]
+
+
+def _candidate(
+    reading: Reading, selection: Selection, verdict: str, zone: int, members: list[int]
+) -> Candidate:
+    outline, matches = reading.outline, reading.matches
+    blocks, box = {at: outline.blocks[at] for at in members}, outline.boxes[zone]
+    chars = sum(len(block.text) for block in blocks.values())
+    counts = [a + b for a, b in zip(matches.concepts, matches.ngrams, strict=True)]
+    belief = sum(selection.belief[at] * len(block.text) for at, block in blocks.items())
+    return Candidate(
+        verdict=verdict,
+        xpath=xpath_of(box.element),
+        probability=round(belief / chars, 3),
+        density=round(semantic_density(outline, counts, members), 3),
+        ngrams=sum(matches.ngrams[at] for at in members),
+        concepts=sum(matches.concepts[at] for at in members),
+        characters=chars,
+        link_share=round(sum(block.link_chars for block in blocks.values()) / chars, 2),
+        hints=tuple(name for name, bit in BITS.items() if box.hints & bit),
+        opening=" ".join(blocks[members[0]].text.split())[:OPENING_CHARS],
+    )
+
+
+def _why(reading: Reading, selection: Selection, page: Page, winner: Candidate) -> str:
+    sentences = [
+        f"Judged by {EVIDENCE[selection.method]}, {winner.xpath} won with probability"
+        f" {winner.probability:.2f}. It has {winner.characters:,} characters,"
+        f" {winner.link_share:.0%} of them in links, and {winner.ngrams} of the page's"
+        f" {sum(reading.matches.ngrams)} n-gram matches."
+    ]
+    densest = densest_zone(reading.outline, reading.matches, reading.headline)
+    if densest == selection.zone:
+        sentences.append("Semantic density alone picks the same zone.")
+    elif densest is not None:
+        other = xpath_of(reading.outline.boxes[densest].element)
+        sentences.append(f"Semantic density alone would pick {other}.")
+    if page.method == "json-ld":
+        sentences.append("The page shows so little that the article in its JSON-LD was taken.")
+    if page.reason:
+        sentences.append(f"It is not trusted as the article ({page.reason}).")
+    return " ".join(sentences)

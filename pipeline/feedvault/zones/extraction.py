@@ -1,0 +1,203 @@
+"""From a page's bytes to its data object."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
+
+from lxml import etree
+
+from feedvault.errors import PageError, UsageError
+from feedvault.markup.dom import parse, xpath_of
+from feedvault.semantics.language import detect_language
+from feedvault.semantics.signifiers import Signifiers
+from feedvault.semantics.tokens import words
+from feedvault.zones import byline
+from feedvault.zones.cleaning import clean, text_of
+from feedvault.zones.comments import read_comments
+from feedvault.zones.density import densest_zone, related_zones, semantic_density
+from feedvault.zones.model import shipped_model
+from feedvault.zones.outline import outline_of
+from feedvault.zones.page import GOOD_CONFIDENCE, Page, Zone, ZoneKind
+from feedvault.zones.reading import Reading, read
+from feedvault.zones.selection import Selection, select
+from feedvault.zones.template import Template, fingerprint
+from feedvault.zones.walls import obstacle
+
+METHODS = ("auto", "density")
+WALL_CONFIDENCE = 0.1
+DECLARED_BODY_RATIO = 3  # JSON-LD's body is used when the page shows under a third of it
+DECLARED_BODY_MAX_SHOWN = 500
+
+
+def extract(
+    html: bytes | str,
+    *,
+    url: str | None = None,
+    title: str | None = None,
+    description: str | None = None,
+    method: str | None = "auto",
+    content_type: str | None = None,
+    content: str | None = None,
+    language: str | None = None,
+    signifiers: Signifiers | None = None,
+    template: Template | None = None,
+    zone: str | None = None,
+) -> Page:
+    """The article, comments and related zones of a page.
+
+    `title`, `description` and `content` (HTML) are the feed item's, and `template` is its
+    channel's. `zone` is the XPath of an element known to hold the article. `method="density"` is
+    Oita and Senellart's rule alone.
+
+    No page raises an error. One that is unreadable, over a limit or not an article comes back with
+    a `confidence` below GOOD_CONFIDENCE and a `reason`.
+    """
+    if method is not None and method not in METHODS:
+        raise UsageError(f"Unknown extraction method {method!r}: use {' or '.join(METHODS)}")
+    try:
+        root = parse(html, content_type)
+    except PageError as error:
+        return Page(title=title, reason=str(error))
+    reading = read(root, url, title, description, language, signifiers)
+    if method == "density":
+        selection = _by_density(reading)
+    else:
+        selection = select(reading, shipped_model(), template, content, _box_at(reading, zone))
+    return assemble(reading, selection, url, f"{title or ''}\n{description or ''}")
+
+
+def from_feed(content_html: str | None, url: str | None = None, title: str | None = None) -> Page:
+    """An item's own content as a data object, for when its page cannot be had."""
+    try:
+        outline = outline_of(parse(f"<body>{content_html or ''}"))
+    except PageError as error:
+        return Page(title=title, method="feed", reason=str(error))
+    chosen = range(len(outline.blocks))
+    if chosen and title and outline.blocks[0].words == words(title):
+        chosen = chosen[1:] or chosen
+    text, cleaned = text_of(outline, chosen), clean(outline, 0, chosen, url)
+    return Page(
+        text=text,
+        html=cleaned.html,
+        title=title,
+        links=cleaned.links,
+        images=cleaned.images,
+        language=detect_language(text or title or ""),
+        method="feed",
+        confidence=GOOD_CONFIDENCE if cleaned.html else 0.0,
+        reason=None if cleaned.html else "no article: the item has no content",
+    )
+
+
+def assemble(reading: Reading, selection: Selection, url: str | None, item_text: str) -> Page:
+    """The data object for a choice of blocks."""
+    outline, metadata, chosen = reading.outline, reading.metadata, selection.blocks
+    cleaned = clean(outline, selection.zone, chosen, metadata.base_url)
+    comments, comments_text = read_comments(outline, reading.threads)
+    near = byline.byline_blocks(outline, reading.headline, chosen)
+    reason = obstacle(reading, chosen, item_text)
+    page = Page(
+        text=text_of(outline, chosen),
+        html=cleaned.html,
+        title=_title(reading),
+        links=cleaned.links,
+        images=cleaned.images,
+        stylesheets=metadata.stylesheets,
+        authors=metadata.authors or byline.shown_authors(outline, near),
+        published_at=metadata.published_at or byline.shown_date(outline, near, url),
+        categories=metadata.categories or byline.shown_categories(outline, near),
+        language=reading.language,
+        canonical_url=metadata.canonical_url,
+        zones=_zones(reading, selection),
+        comments=comments,
+        comments_text=comments_text,
+        method=selection.method,
+        confidence=WALL_CONFIDENCE * bool(chosen) if reason else _confidence(reading, selection),
+        reason=reason,
+        fingerprint=() if reason else fingerprint(outline, selection.zone, chosen),
+    )
+    return _with_declared_body(page, reading, url)
+
+
+def _by_density(reading: Reading) -> Selection:
+    outline = reading.outline
+    zone = densest_zone(outline, reading.matches, reading.headline)
+    held = range(0) if zone is None else range(outline.boxes[zone].start, outline.boxes[zone].end)
+    belief = [0.5 * (at in held) for at in range(len(outline.blocks))]
+    return Selection([at for at in held if at != reading.headline], zone or 0, belief, "density")
+
+
+def _box_at(reading: Reading, xpath: str | None) -> int | None:
+    """The box of the element at an XPath, or of the nearest one around it."""
+    if not xpath:
+        return None
+    try:
+        found = reading.root.xpath(xpath)
+    except etree.XPathError as error:
+        raise UsageError(f"The zone {xpath!r} is not a valid XPath: {error}") from None
+    if not (isinstance(found, list) and found and etree.iselement(found[0])):
+        return None
+    boxes = {box.element: at for at, box in enumerate(reading.outline.boxes)}
+    return next((boxes[e] for e in (found[0], *found[0].iterancestors()) if e in boxes), None)
+
+
+def _title(reading: Reading) -> str | None:
+    """The item's title; else the headline, which unlike `<title>` has no site name attached."""
+    if reading.headline is None or (reading.from_item and reading.title != reading.metadata.title):
+        return reading.title
+    shown = " ".join(reading.outline.blocks[reading.headline].text.split())
+    return shown if not reading.title or shown in reading.title else reading.title
+
+
+def _confidence(reading: Reading, selection: Selection) -> float:
+    """From GOOD_CONFIDENCE up to 1, by the mean probability of the chosen text."""
+    sizes = {at: len(reading.outline.blocks[at].text) for at in selection.blocks}
+    belief = sum(selection.belief[at] * size for at, size in sizes.items())
+    return round(GOOD_CONFIDENCE + (1 - GOOD_CONFIDENCE) * belief / (sum(sizes.values()) or 1), 3)
+
+
+def _zones(reading: Reading, selection: Selection) -> tuple[Zone, ...]:
+    outline, matches = reading.outline, reading.matches
+    if not selection.blocks:
+        return ()
+    found: list[tuple[int, ZoneKind, Sequence[int]]] = [
+        (selection.zone, "article", selection.blocks)
+    ]
+    if said := sorted(block for thread in reading.threads for block in thread.blocks):
+        around = outline.ancestry(outline.enclosing(said[0], said[-1]))
+        units = {thread.box for thread in reading.threads}
+        first = outline.boxes[reading.threads[0].box].depth
+        box = next(b for b in around if b not in units and outline.boxes[b].depth < first)
+        found.append((box, "comments", said))
+    taken = [box for box, _, _ in found]
+    if reading.headline is not None:
+        taken.append(outline.blocks[reading.headline].box)
+    for box in related_zones(outline, matches, taken):
+        found.append((box, "related", range(outline.boxes[box].start, outline.boxes[box].end)))
+    counts = [a + b for a, b in zip(matches.concepts, matches.ngrams, strict=True)]
+    return tuple(
+        Zone(kind, xpath_of(outline.boxes[box].element), semantic_density(outline, counts, blocks))
+        for box, kind, blocks in sorted(found, key=lambda zone: zone[0])
+    )
+
+
+def _with_declared_body(page: Page, reading: Reading, url: str | None) -> Page:
+    """A page that scripts would fill in often has its whole article in JSON-LD."""
+    body, shown = reading.metadata.article_body, len(page.text)
+    if not body or page.method == "density" or shown > DECLARED_BODY_MAX_SHOWN:
+        return page
+    if len(body) < DECLARED_BODY_RATIO * max(shown, 100):
+        return page
+    if "</" not in body:
+        body = "".join(f"<p>{escape(line)}</p>" for line in body.splitlines())
+    declared = from_feed(body, url, page.title)
+    return replace(
+        page,
+        text=declared.text,
+        html=declared.html,
+        links=declared.links,
+        language=page.language or declared.language,
+        method="json-ld",
+        confidence=declared.confidence,
+        reason=declared.reason,
+    )

@@ -1,0 +1,207 @@
+"""Finding the comments of a page: which blocks belong to which, and which answers which."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from feedvault.zones.hints import hint
+from feedvault.zones.outline import HEADINGS, Box, Outline
+
+COMMENT = hint("comment")
+_WORD = "(?:comment|kommentar|comentario|commentaire|komentarz|reactie|cmt)"
+# One comment, as opposed to the list of them or a part of one.
+COMMENT_CLASS = re.compile(
+    rf"(?:^|\s)(?!(?:no|has|add|new|post|leave|tag|category|type|section|single|recent)[-_]{_WORD}\b)"
+    rf"((?:[a-z]+[-_]+)*(?:{_WORD}(?:[-_]*(?:item|container|wrap|wrapper|block|entry|box|body))?"
+    r"|comments-(?:body|item)|pingback|trackback))(?=\s|$)",
+    re.IGNORECASE,
+)
+COMMENT_ID = re.compile(rf"((?:.*{_WORD}[-_a-z]{{0,10}}?|c))[-_]?\d+$", re.IGNORECASE)
+# Lists of comments on other articles, and the form for writing one.
+ELSEWHERE = re.compile(r"(?:recent|latest|last|popular|top)[-_]?comment", re.IGNORECASE)
+FORM = re.compile(r"respond\b|comment[-_]?(?:form|policy|rules|preview|notes)", re.IGNORECASE)
+COMMENTS_HEADING = re.compile(
+    r"(?:\d+ |reader |user )?(?:comments?|responses?|replies|kommentare?|commentaires?|comentarios?"
+    r"|comentários|commenti|komentarze|reacties|комментари\w+|评论|コメント|댓글)"
+    r"(?: ?\(?\d+\)?| (?:to|on|zu) .*|:)?",
+    re.IGNORECASE,
+)
+MIN_COVERAGE = 0.5  # of the text that the widest kind of marked box covers
+MIN_CHARS = 8
+
+
+@dataclass
+class Thread:
+    """One comment's box, its own blocks without those of its replies, and its parent's position."""
+
+    box: int
+    parent: int | None
+    blocks: list[int] = field(default_factory=list)
+
+
+def find_threads(outline: Outline, headline: int | None) -> list[Thread]:
+    """The comments in document order. They follow the headline and never contain it."""
+    context = _comment_context(outline, -1 if headline is None else headline)
+    if not context:
+        return []
+    units = _marked(outline, context) or _repeated(outline, context)
+    return _nest(outline, units)
+
+
+def _comment_context(outline: Outline, headline: int) -> list[int]:
+    """The boxes with text in or under a box that speaks of comments, or that follow such a title."""
+    boxes, found = outline.boxes, []
+    position = until = 0
+    while position < len(boxes):
+        box = boxes[position]
+        if box.end > box.start > headline:
+            if box.hints & COMMENT or position < until:
+                names = f"{box.classes} {box.element.get('id', '')}"
+                if box.tag == "form" or ELSEWHERE.search(names) or _is_form(outline, box, names):
+                    position = box.after
+                    continue
+                found.append(position)
+                until = max(until, box.after)
+            if box.tag in HEADINGS and COMMENTS_HEADING.fullmatch(outline.blocks[box.start].text):
+                until = max(until, boxes[box.parent].after)
+        position += 1
+    return found
+
+
+def _is_form(outline: Outline, box: Box, names: str) -> bool:
+    return box.end - box.start < 15 and FORM.search(names) is not None
+
+
+def _marked(outline: Outline, context: list[int]) -> list[int]:
+    """The boxes that the markup calls a comment. Of the ways it does so, the finest one wins."""
+    kinds: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for position in context:
+        box = outline.boxes[position]
+        if box.tag in HEADINGS or box.tag in ("ol", "ul", "dl", "dt"):
+            continue
+        if numbered := COMMENT_ID.match(box.element.get("id", "")[:80]):
+            kinds[box.tag, f"#{numbered[1]}"].append(position)
+        if box.hints & COMMENT:
+            for name in dict.fromkeys(COMMENT_CLASS.findall(box.classes[:300])):
+                kinds[box.tag, "comment" if name.endswith("back") else name].append(position)
+            if box.element.get("itemprop") == "comment":
+                kinds[box.tag, "itemprop"].append(position)
+    coverage = {kind: _coverage(outline, members) for kind, members in kinds.items()}
+    widest = max(coverage.values(), default=0)
+    if widest < MIN_CHARS:
+        return []
+    fair = [kind for kind in kinds if coverage[kind] >= MIN_COVERAGE * widest]
+    distinct = {kind: _without_wrappers(outline, kinds[kind]) for kind in fair}
+    best = distinct[max(fair, key=lambda kind: (len(distinct[kind]), coverage[kind]))]
+    if len(best) == 1:  # it may be the whole list under a name that usually means one comment
+        inner = [position for position in context if best[0] <= position]
+        repeated = _repeated(outline, inner, ("li", "dd", "article"))
+        if len(repeated) > 1 and _coverage(outline, repeated) > 0.8 * widest:
+            return repeated
+    return best
+
+
+def _without_wrappers(outline: Outline, members: list[int]) -> list[int]:
+    """Leave out a box that starts with another of its kind: it has no words of its own."""
+    starts = {outline.boxes[position].start: position for position in members}
+    return sorted(starts.values())
+
+
+def _coverage(outline: Outline, members: list[int]) -> int:
+    chars = reached = 0
+    for position in members:
+        box = outline.boxes[position]
+        held = outline.blocks[max(box.start, reached) : box.end]
+        chars += sum(len(block.text) - block.link_chars for block in held)
+        reached = max(reached, box.end)
+    return chars
+
+
+def _repeated(
+    outline: Outline, context: list[int], tags: tuple[str, ...] = ("li", "dd", "article", "div")
+) -> list[int]:
+    """With no marks, comments are the like siblings that hold most of the text: the seed's list."""
+    boxes = outline.boxes
+    siblings: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
+    for position in context:
+        box = boxes[position]
+        if box.tag in tags and (box.tag == "dd" or _is_signed(outline, box)):
+            siblings[box.parent, box.tag].append(position)
+    lists = [found for (_, tag), found in siblings.items() if len(found) > 1 or tag != "div"]
+    best = max(lists, key=lambda found: _coverage(outline, found) * min(len(found), 4), default=[])
+    if not best or _coverage(outline, best) < 30 * len(best):
+        return []
+    first, last = boxes[best[0]], boxes[best[-1]]
+    replies = (
+        position
+        for found in siblings.values()
+        for position in found
+        if best[0] < position < last.after
+        and boxes[position].tag == first.tag
+        and (first.tag != "div" or boxes[position].classes == first.classes != "")
+    )
+    return sorted({*best, *replies})
+
+
+def _is_signed(outline: Outline, box: Box) -> bool:
+    """A comment has a name or a time beside its text, on a line or in a tag of its own."""
+    block = outline.blocks[box.start]
+    return box.end - box.start > 1 or bool(block.emphasis_chars or block.inline_hints)
+
+
+def _nest(outline: Outline, units: list[int]) -> list[Thread]:
+    boxes = outline.boxes
+    threads: list[Thread] = []
+    owner: dict[int, int] = {}
+    claims: dict[int, int] = {}  # for each box around comments, the first comment in it
+    for number, unit in enumerate(units):
+        parent = _parent(outline, unit, claims, threads)
+        for position in outline.ancestry(unit):
+            if claims.setdefault(position, number) != number:
+                break
+        threads.append(Thread(unit, parent))
+        start, end = _extent(outline, unit)
+        owner.update(dict.fromkeys(range(start, end), number))
+    for block, number in sorted(owner.items()):
+        threads[number].blocks.append(block)
+    return [] if boxes[units[0] if units else 0].start == 0 else threads
+
+
+def _parent(
+    outline: Outline, unit: int, claims: dict[int, int], threads: list[Thread]
+) -> int | None:
+    """A reply lies inside its parent, or in a list of replies that comes with it."""
+    boxes = outline.boxes
+    in_replies = False
+    for position in outline.ancestry(unit):
+        box = boxes[position]
+        if position in claims:
+            first = claims[position]
+            other = boxes[threads[first].box]
+            if threads[first].box == position or (box.tag == "li" and box.depth < other.depth):
+                return first
+            if not in_replies:
+                return threads[first].parent if other.depth == boxes[unit].depth else None
+            shallower = range(len(threads) - 1, first - 1, -1)
+            return next((n for n in shallower if boxes[threads[n].box].depth <= other.depth), None)
+        if position != unit:
+            in_replies |= bool(box.hints & hint("reply")) or "indent" in box.classes
+    return None
+
+
+def _extent(outline: Outline, unit: int) -> tuple[int, int]:
+    """A `dd` comes with the `dt` before it, and with a `dd` after it that holds the time."""
+    box, blocks = outline.boxes[unit], outline.blocks
+    start, end = box.start, box.end
+    if box.tag != "dd":
+        return start, end
+
+    def sibling(block: int) -> Box | None:
+        around = (outline.boxes[b] for b in outline.ancestry(blocks[block].box))
+        return next((other for other in around if other.parent == box.parent), None)
+
+    if start and (before := sibling(start - 1)) and before.tag == "dt":
+        start = before.start
+    if end < len(blocks) and (after := sibling(end)) and after.hints & hint("footer", "meta"):
+        end = after.end if after.tag == "dd" else end
+    return start, end
