@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean
 
 from feedvault.wrappers.builders.label import heading_of, label_of
@@ -169,4 +170,4 @@ class Evidence:
 
 def _is_scattered(spans: Sequence[Span]) -> bool:
     """Several values that do not follow one another, as the names of co-authors would."""
-    return any(b.start - a.end > 10 for a, b in zip(spans, spans[1:], strict=False))
+    return any(b.start - a.end > 10 for a, b in pairwise(spans))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from feedvault.markup.dom import MAX_PAGE_BYTES
 from feedvault.wrappers.builders.tagpath import names_of
 from feedvault.wrappers.document import Document, Node
 from feedvault.wrappers.shapes import shape_of
@@ -47,6 +48,11 @@ class Profile:
         return cls(
             len(pages), min(counts), max(counts), min(lengths), max(lengths), digits, letters
         )
+
+    @classmethod
+    def any_one(cls, pages: int) -> Profile:
+        """For a field that every page has once, and that may be of any shape."""
+        return cls(pages, 1, 1, 0, MAX_PAGE_BYTES, "sometimes", "sometimes")
 
     def fault(self, values: Sequence[str]) -> str | None:
         """What is off about the values found on a page, if anything."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from feedvault.errors import WrapperError
@@ -61,6 +61,10 @@ class Result:
         if name not in self.matches:
             raise WrapperError(f"No field is named {name!r}: there are {', '.join(self.matches)}")
         return [match.value for match in self.matches[name]]
+
+    def as_expected_to_apply(self) -> Result:
+        """For a page known to be of the wrapper's kind, where a new look means a redesign."""
+        return replace(self, status="broken") if self.status == "not_applicable" else self
 
     @cached_property
     def records(self) -> list[dict[str, str | None]]:

@@ -1,0 +1,1 @@
+"""The wrap stage, the wrappers that an archive keeps, and the tables of its articles."""

@@ -1,0 +1,107 @@
+"""Applying a user's wrapper to the archived pages in its scope."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from feedvault.errors import PageError
+from feedvault.query.views import select
+from feedvault.stages.job import Job, Report
+from feedvault.stages.wrap.catalogue import matches_pattern, wrapper_of
+from feedvault.stages.wrap.pages import HAS_PAGE, Pages, newest_generations
+from feedvault.store import Store
+from feedvault.store.cursors import Cursor
+from feedvault.store.schema.feeds import ITEMS
+from feedvault.store.schema.objects import EXTRACTIONS, Extraction
+from feedvault.store.schema.wrapping import (
+    WRAPPER_RECORDS,
+    WRAPPER_RUNS,
+    SavedWrapper,
+    WrapperRecord,
+    WrapperRun,
+)
+from feedvault.wrappers import Result
+
+BATCH = 500
+
+
+def apply_saved(job: Job, saved: SavedWrapper) -> Report:
+    """Each revision has its own cursor, so a new one starts with the oldest page."""
+    report = Report()
+    if not (saved.url_pattern or saved.feed_ids):
+        return report
+    follower = f"wrap-{saved.wrapper_id}"
+    cursor = Cursor(job.store, follower, EXTRACTIONS, job.shard.buckets, where=HAS_PAGE)
+    job.progress(0, len(cursor))
+    for batch in cursor.batches(BATCH):
+        wanted = in_scope(job.store, newest_generations(batch), saved.url_pattern, saved.feed_ids)
+        if wanted:
+            report.add(_apply(job, saved, wanted))
+        job.progress(len(batch), 0)
+    return report
+
+
+def stored_records(store: Store, saved: SavedWrapper) -> pa.Table:
+    """A wrapper's rows of `wrapper_records`, with a column for each field."""
+    names = [field.name for field in wrapper_of(saved).fields]
+    columns = ", ".join("record[?]" for _ in names)
+    query = f"SELECT url, {columns} FROM wrapper_records WHERE wrapper = ? ORDER BY url, position"
+    return select(store, query, [*names, saved.name]).rename_columns(["page", *names])
+
+
+def in_scope(
+    store: Store, extractions: Sequence[Extraction], pattern: str | None, feed_ids: Sequence[str]
+) -> list[Extraction]:
+    wanted = [e for e in extractions if not pattern or matches_pattern(pattern, e.url or "")]
+    if not feed_ids or not wanted:
+        return wanted
+    carried = store.select(ITEMS, "story", feed_id=feed_ids, story={e.story for e in wanted})
+    stories = set(carried[0].to_pylist())
+    return [extraction for extraction in wanted if extraction.story in stories]
+
+
+def run_of(job: Job, saved: SavedWrapper, extraction: Extraction, result: Result) -> WrapperRun:
+    return WrapperRun(
+        saved.wrapper_id,
+        extraction.version_id,
+        extraction.object_id,
+        extraction.url,
+        result.status,
+        result.reason,
+        len(result.records) if saved.origin == "user" else 0,
+        extraction.captured_at,
+        job.clock(),
+    )
+
+
+def _apply(job: Job, saved: SavedWrapper, extractions: Sequence[Extraction]) -> Report:
+    store, wrapper, report = job.store, wrapper_of(saved), Report()
+    objects = {extraction.object_id for extraction in extractions}
+    earlier = store.rows(WRAPPER_RUNS, wrapper_id=[saved.wrapper_id], object_id=objects)
+    done = {run.version_id for run in earlier}
+    fitted = {run.object_id for run in earlier if run.status == "ok"}
+    waiting = [extraction for extraction in extractions if extraction.version_id not in done]
+    pages, runs = Pages(store, waiting), []
+    records: list[WrapperRecord] = []
+    for extraction in sorted(waiting, key=lambda extraction: extraction.captured_at):
+        try:
+            result = wrapper.apply(pages.document(extraction))
+        except PageError as error:
+            result = Result("not_applicable", {}, str(error))
+        if result.status == "ok":
+            fitted.add(extraction.object_id)
+        elif extraction.object_id in fitted and extraction.outcome == "good":
+            result = result.as_expected_to_apply()
+        runs.append(run_of(job, saved, extraction, result))
+        records += (
+            WrapperRecord(
+                saved.wrapper_id, extraction.version_id, at, record, extraction.captured_at
+            )
+            for at, record in enumerate(result.records)
+        )
+    store.append(WRAPPER_RECORDS, records)
+    for run in store.append(WRAPPER_RUNS, runs):
+        report.count("wrapper records", run.records)
+        if run.status == "broken":
+            report.fail(run.url or run.version_id, f"Wrapper {saved.name} is broken: {run.reason}")
+    return report
