@@ -94,7 +94,7 @@ def likeness(new: Traits, old: Traits, repeated: frozenset[tuple[str, str]] = fr
     """
     if new == old:
         return 100
-    equal, differ = set(), set()
+    equal, differ = set[str](), set[str]()
     for name, value in vars(new).items():
         if value and (other := getattr(old, name)):
             (equal if value == other else differ).add(name)
@@ -120,7 +120,9 @@ def _same_story(equal: set[str], agree: set[str], differ: set[str]) -> bool:
     if "link" in agree:
         if "title" not in differ:
             return not (retold and "guid" in differ)
-        return "description" in agree or ("published" in agree and "guid" not in differ)
+        return "description" in agree or (
+            "published" in agree and not {"guid", "description"} <= differ
+        )
     # There is no link, or it is one that many stories have.
     if "title" in agree:
         return not retold and not {"guid", "published"} <= differ

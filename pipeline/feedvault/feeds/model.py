@@ -44,6 +44,7 @@ class Feed:
     entries: tuple[Entry, ...] = ()
     next_url: str | None = None
     """The next page of a paged feed (RFC 5005, Blogger, JSON Feed)."""
+    previous_url: str | None = None
     archive_url: str | None = None
     """The next older document of an archived feed (RFC 5005)."""
     complete: bool = False

@@ -13,8 +13,10 @@ from feedvault.feeds.xml_feed import ROOTS, read_xml_feed
 from feedvault.markup.decoding import decode
 
 LARGEST_UNPACKED = 50 * 1024 * 1024  # the sitemap protocol's limit, and ample for a feed
+LONGEST_JUNK = 4096
 
 _JSON_FEED = re.compile(r'\{\s*"version"\s*:\s*"https?:\\?/\\?/jsonfeed')
+_OTHER_DOCUMENT = re.compile(rf"<(?:html|{ROOTS})\b", re.IGNORECASE)
 _PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 
 
@@ -47,9 +49,9 @@ def unpack(body: bytes) -> bytes:
 def _read(text: str, url: str) -> Feed:
     if text.startswith("{"):
         return read_json_feed(text, url)
-    if (after_junk := _JSON_FEED.search(text, 0, 4096)) and not _PAGE.search(text, 0, 4096):
-        if not re.search(rf"<(?:{ROOTS})\b", text[: after_junk.start()]):
-            return read_json_feed(text[after_junk.start() :], url)
+    after_junk = _JSON_FEED.search(text, 0, LONGEST_JUNK)
+    if after_junk and not _OTHER_DOCUMENT.search(text, 0, after_junk.start()):
+        return read_json_feed(text[after_junk.start() :], url)
     if document := read_xml(text, ROOTS):
         feed = read_xml_feed(document, url)
         # Pages embed RDF licences, and their scripts may mention any tag.

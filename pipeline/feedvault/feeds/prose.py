@@ -70,12 +70,8 @@ def _replay_text(reader: Any, name: str, element: etree._Element) -> None:
     text = element.text or ""
     if len(element):
         kind, text = "html", _inner_html(element)
-    elif kind.lower() in ("text", "text/plain") and name != "title" and "</" in text:
-        kind = "html"
-    elif "xhtml" in kind:
-        kind = "html"
-    elif "/" not in kind and kind.lower() not in ("text", "html"):
-        kind = "html"  # feedparser would take an unknown type for base64
+    elif kind.lower() not in ("text", "text/plain") or (name != "title" and "</" in text):
+        kind = "html"  # including an unknown type, which feedparser would take for base64
     reader.unknown_starttag(name, [("type", kind), ("mode", element.get("mode", ""))])
     reader.handle_data(text)
     reader.unknown_endtag(name)

@@ -52,6 +52,7 @@ def read_xml_feed(document: Document, url: str) -> Feed:
         generator=channel.text("generator") or "",
         entries=tuple(_entry(item, is_atom, style, inherited) for item in items),
         next_url=_related(links, "next"),
+        previous_url=_related(links, "previous") or _related(links, "prev"),
         archive_url=_related(links, "prev-archive"),
         complete=bool(channel.all("fh:complete")),
         cut_off=document.cut_off,

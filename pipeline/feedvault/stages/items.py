@@ -91,13 +91,11 @@ def _recall(store: Store, sightings: Sequence[Sighting]) -> defaultdict[str, _Fe
         return pasts
     frame = pa.Table.from_pylist(listed, pa.schema((name, pa.string()) for name in listed[0]))
     for row in store.sql(_RELATED, snapshot, listed=frame).to_pylist():
-        pasts[row["feed_id"]].note(
-            row["story"],
-            Traits.of(
-                row["url"], row["guid"], row["title"], row["published_at"], row["description"]
-            ),
-            _Latest(row["revision"], row["digest"], row["source"], row["captured_at"]),
-        )
+        said = (row["guid"], row["title"], row["published_at"], row["description"])
+        if row["source"] == "sitemap":  # its title and date are the page's, and no feed's
+            said = (None, None, None, None)
+        latest = _Latest(row["revision"], row["digest"], row["source"], row["captured_at"])
+        pasts[row["feed_id"]].note(row["story"], Traits.of(row["url"], *said), latest)
     return pasts
 
 
@@ -127,6 +125,8 @@ def _revise(
 
 def _supersedes(sighting: Sighting, latest: _Latest) -> bool:
     """An item is kept as last seen, and a backfill only adds the ones that were never seen."""
+    if latest.source == "sitemap":
+        return sighting.source != "sitemap"
     return sighting.source in ("feed", "import") and sighting.seen_at >= latest.captured_at
 
 

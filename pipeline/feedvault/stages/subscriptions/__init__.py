@@ -2,6 +2,7 @@
 
 from feedvault.stages.subscriptions.changes import (
     add_sources,
+    add_unknown,
     record_discoveries,
     record_moves,
     remove_feeds,
@@ -14,6 +15,7 @@ __all__ = [
     "Roster",
     "active_feeds",
     "add_sources",
+    "add_unknown",
     "feed_id_of",
     "record_discoveries",
     "record_moves",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from feedvault import urls
-from feedvault.errors import FeedError, UsageError
+from feedvault.errors import FeedError, NotFoundError, UsageError
 from feedvault.feeds.sources import Source, SourceList, read_sources, source_url
 from feedvault.stages.job import Job, Report
 from feedvault.stages.subscriptions.credentials import keep_credentials, with_credentials
@@ -29,6 +29,19 @@ def add_sources(job: Job, names: Sequence[str]) -> Report:
     public = [replace(one, url=urls.split_credentials(one.url)[0]) for one in sources]
     report.count("new sources", len(subscribe(job, public)))
     return report
+
+
+def add_unknown(job: Job, names: Sequence[str]) -> Report:
+    """Add the addresses among these that name no subscription. Anything else must name one."""
+    roster, unknown = Roster.read(job.store), []
+    for name in names:
+        try:
+            roster.named(name)
+        except NotFoundError:
+            if (url := source_url(name)) is None:
+                raise
+            unknown.append(url)
+    return add_sources(job, unknown)
 
 
 def subscribe(job: Job, sources: Sequence[Source], origin: str | None = None) -> list[Subscription]:
@@ -76,6 +89,7 @@ def record_discoveries(job: Job, found: Mapping[str, Sequence[str]]) -> Roster:
                 listed = Source(url, source.title, source.folder)
                 feed = roster.at(url) or _first(job, listed, source.origin or source.url)
                 feed_ids.append(feed.feed_id)
+                keep_credentials(job, [with_credentials(job, url, owner=source.url)])
                 if feed.state != "feed":
                     yield replace(feed, url=url, state="feed", replaced_by=())
             if source_id not in feed_ids:

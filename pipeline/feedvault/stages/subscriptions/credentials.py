@@ -38,7 +38,7 @@ def keep_credentials(job: Job, addresses: Iterable[str]) -> None:
         with path.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             draft = path.with_suffix(".new")
-            with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:  # noqa: PTH123
+            with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 json.dump(_read(path) | given, file, indent=1)
             draft.replace(path)
     except OSError as error:

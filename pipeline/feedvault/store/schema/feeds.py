@@ -63,5 +63,58 @@ class Item:
     """Of all that the feed said of it, so that a change is seen without reading the content."""
 
 
+@dataclass(frozen=True)
+class Topic:
+    """A saved topic. Each search for it, and its end, makes the next revision."""
+
+    words: str
+    revision: int
+    active: bool
+    recorded_at: datetime
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A document that may hold some of a feed's past, with any dates that a sitemap gave it."""
+
+    url: str
+    kind: str
+    published_at: datetime | None = None
+    modified_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class BackfillStep:
+    """A document that a backfill asked for. It is committed after the items that it gave.
+
+    A walk is resumed from these rows, since each says where it led.
+    """
+
+    recorded_at: datetime
+    feed_id: str
+    via: str
+    url: str
+    """Empty in the row that marks the end of a walk."""
+    kind: str
+    since: datetime | None
+    until: datetime | None
+    http_status: int | None = None
+    gap: str | None = None
+    """Why the past that it holds, or leads to, is missing."""
+    transient: bool = False
+    leads: tuple[Lead, ...] = ()
+    fingerprint: str | None = None
+    """Of the items that it lists, by which a walk sees that it is going in circles."""
+    oldest: datetime | None = None
+    newest: datetime | None = None
+    warc_file: str | None = None
+    warc_offset: int | None = None
+    warc_length: int | None = None
+
+
+TOPICS = TableSpec("topics", Topic, key=("words", "revision"))
+BACKFILL_STEPS = TableSpec(
+    "backfill_steps", BackfillStep, key=("recorded_at", "feed_id", "via", "url")
+)
 SUBSCRIPTIONS = TableSpec("subscriptions", Subscription, key=("feed_id", "revision"))
 ITEMS = TableSpec("items", Item, key=("item_id", "revision"), followed=True, row_group_size=2048)

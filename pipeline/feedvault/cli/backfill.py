@@ -1,0 +1,81 @@
+"""`feedvault backfill`: recover the past of feeds, and archive it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from feedvault.cli.options import ArchiveOption, Format, FormatOption, WorkersOption, open_job
+from feedvault.cli.output import print_rows, say
+from feedvault.cli.running import run_steps, summarise
+from feedvault.stages.pipeline import steps_of
+
+if TYPE_CHECKING:
+    from feedvault.stages.backfill.coverage import Coverage
+    from feedvault.stages.backfill.request import Backfill
+    from feedvault.stages.job import Job, Report
+
+commands = typer.Typer()
+
+GAPS_SHOWN = 8  # for each feed, beneath a table
+
+
+@commands.command()
+def backfill(
+    feeds: Annotated[
+        list[str] | None,
+        typer.Argument(help="Feed ids or addresses; a new address is added. Default: every feed."),
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only items published then or later.")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only items published then or earlier.")
+    ] = None,
+    via: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SOURCES", help="Any of paging,sitemap,wayback. Default: all three."),
+    ] = None,
+    format: FormatOption = Format.TABLE,
+    workers: WorkersOption = None,
+    archive: ArchiveOption = None,
+) -> None:
+    """Recover older items and archive them. Run it again to go on after an interruption."""
+    from feedvault.query.dates import date_range
+    from feedvault.stages.backfill.coverage import coverage
+    from feedvault.stages.backfill.request import Backfill, chosen_vias
+    from feedvault.stages.subscriptions import add_unknown
+
+    dates, vias = date_range(since, until), chosen_vias(via or ())
+    job = open_job(archive, create=bool(feeds), workers=workers)
+    request = Backfill(job.clock(), tuple(feeds or ()), *dates, vias)
+    summarise(add_unknown(job, request.feeds).add(_recover(job, request)))
+    _print_coverage(coverage(job, request), format)
+
+
+def _recover(job: Job, request: Backfill) -> Report:
+    from feedvault.stages.backfill.request import LEFT, backfill_steps
+    from feedvault.stages.crawl import pages
+    from feedvault.stages.job import Report
+
+    report = Report()
+    steps = [*steps_of("discover")[:1], *backfill_steps(request)]
+    while True:
+        report.add(run_steps(job, [*steps, *steps_of("analyze", "extract", "wrap")]))
+        if not sum(report.counts.pop(left, 0) for left in (LEFT, pages.LEFT)):
+            return report
+
+
+def _print_coverage(report: list[Coverage], format: Format) -> None:
+    from feedvault.query.export import table_of
+    from feedvault.stages.backfill.coverage import Coverage
+
+    is_table = format is Format.TABLE
+    print_rows(table_of(Coverage, report, without=("feed_id", "gaps") if is_table else ()), format)
+    for feed in report:
+        if feed.gaps and is_table:
+            lines = [f"Gaps in {feed.url}", *feed.gaps[:GAPS_SHOWN]]
+            if len(feed.gaps) > GAPS_SHOWN:
+                lines.append(f"and {len(feed.gaps) - GAPS_SHOWN:,} more: --format jsonl gives all")
+            say("\n  ".join(lines))

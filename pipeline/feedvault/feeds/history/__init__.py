@@ -1,0 +1,1 @@
+"""Where a feed's past is kept, one file a source. Nothing here makes a request."""

@@ -1,0 +1,66 @@
+"""The step that walks one kind of trail for all of a shard's feeds."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from feedvault import urls
+from feedvault.stages.backfill.harvest import Harvest
+from feedvault.stages.backfill.journal import Journal
+from feedvault.stages.backfill.paging import PagingTrail
+from feedvault.stages.backfill.request import LEFT, Backfill
+from feedvault.stages.backfill.sitemap import SitemapTrail
+from feedvault.stages.backfill.trail import Trail
+from feedvault.stages.backfill.walk import Walk
+from feedvault.stages.backfill.wayback import RescueTrail, WaybackTrail
+from feedvault.stages.crawl.sites import open_client
+from feedvault.stages.job import Job, Report
+from feedvault.stages.subscriptions import Roster
+from feedvault.store.schema.feeds import BACKFILL_STEPS, Subscription
+
+TRAILS: Mapping[str, type[Trail]] = {
+    "paging": PagingTrail,
+    "wayback": WaybackTrail,
+    "sitemap": SitemapTrail,
+    "rescue": RescueTrail,
+}
+SITES_AT_ONCE = 32
+
+
+def feeds_of(roster: Roster, request: Backfill) -> list[Subscription]:
+    """A feed that is named need not be alive: a dead one's past is the most worth having."""
+    named = [feed for name in request.feeds for feed in roster.named(name)]
+    return list(dict.fromkeys(named)) if request.feeds else roster.in_state("feed")
+
+
+def recover(job: Job, request: Backfill, via: str) -> Report:
+    roster, kind = Roster.read(job.store), TRAILS[via]
+    # All that goes to the Wayback Machine is one site's work, which keeps within its limits.
+    by_site: defaultdict[str, list[Trail]] = defaultdict(list)
+    for feed in feeds_of(roster, request):
+        site = urls.registered_domain(job.settings.wayback_url if kind.on_wayback else feed.url)
+        if job.shard.owns(site):
+            by_site[site].append(kind(job, request, feed, roster.addresses(feed.feed_id)))
+    return asyncio.run(_walk_all(job, via, list(by_site.values()))) if by_site else Report()
+
+
+async def _walk_all(job: Job, via: str, sites: Sequence[Sequence[Trail]]) -> Report:
+    harvest, turns = Harvest(job), asyncio.Semaphore(SITES_AT_ONCE)
+    deadline = time.monotonic() + job.settings.crawl_minutes * 60
+
+    async def walk_site(trails: Sequence[Trail]) -> None:
+        async with turns:
+            for trail in trails:
+                steps = job.store.rows(BACKFILL_STEPS, feed_id=[trail.feed.feed_id], via=[via])
+                journal = Journal(steps, trail.request)
+                if not journal.ended:
+                    left = await Walk(via, trail, journal, harvest).run(client, deadline)
+                    harvest.report.count(LEFT, left)
+                if via == "sitemap" and trail is not trails[-1]:
+                    await harvest.commit()  # the site's other feeds have the same sitemap
+
+    async with open_client(job) as client:
+        await asyncio.gather(*map(walk_site, sites))
+    await harvest.commit()
+    return harvest.report

@@ -1,0 +1,68 @@
+"""What a way into a feed's past has to do. `walk` does the rest."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from feedvault.feeds.model import Feed
+from feedvault.fetch.client import Client
+from feedvault.fetch.messages import FEED_TYPES, Request, Response
+from feedvault.stages.backfill.request import Backfill
+from feedvault.stages.job import Job
+from feedvault.stages.subscriptions import with_credentials
+from feedvault.store.schema.feeds import ItemSource, Lead, Subscription
+
+ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Page:
+    """An article's page, to be archived as a capture."""
+
+    url: str
+    response: Response
+    copied_at: datetime | None = None
+    """When the Wayback Machine got it. None for a page from the live site."""
+
+
+@dataclass(frozen=True)
+class Yield:
+    """What one document gave."""
+
+    leads: Sequence[Lead] = ()
+    feed: Feed | None = None
+    source: ItemSource = "feed"
+    page: Page | None = None
+    served_at: datetime | None = None
+    """When the web served it, if that was not just now."""
+    gap: str | None = None
+
+
+class Trail(ABC):
+    """One way into one feed's past."""
+
+    most_documents = 5000
+    """In one backfill, as a bound on sites that never end."""
+    is_chain = False
+    """Each document leads to the next, so one that comes twice means a loop."""
+    on_wayback = False
+
+    def __init__(
+        self, job: Job, request: Backfill, feed: Subscription, addresses: Sequence[str]
+    ) -> None:
+        self.job, self.request, self.feed, self.addresses = job, request, feed, addresses
+
+    def first_leads(self) -> list[Lead]:
+        return [Lead(self.feed.url, "live")]
+
+    def ask(self, lead: Lead) -> Request:
+        url = with_credentials(self.job, lead.url, owner=self.feed.url)
+        return Request(url, FEED_TYPES, attempts=ATTEMPTS)
+
+    def failed(self, lead: Lead, response: Response) -> Yield:
+        return Yield(gap=f"{lead.url}: {response.error or response.status}")
+
+    @abstractmethod
+    async def read(self, lead: Lead, response: Response, client: Client) -> Yield:
+        """Raises FeedError if the body is not what the lead promised."""
