@@ -7,6 +7,7 @@ from yarl import URL
 
 SCHEMES = frozenset({"http", "https"})
 PERMISSION = "set FEEDVAULT_ALLOW_PRIVATE=true to allow it"
+MALFORMED = (ValueError, IndexError)  # what yarl raises; the second for hosts such as "[]@"
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
@@ -18,7 +19,7 @@ def refusal(url: str, *, allow_private: bool = False) -> str | None:
         # Parsed as the HTTP library will parse it, so that both see the same host.
         parsed = URL(url)
         host = parsed.raw_host
-    except ValueError:
+    except MALFORMED:
         return "not a valid address"
     if parsed.scheme not in SCHEMES:
         return "not an http or https address"

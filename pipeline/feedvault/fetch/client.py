@@ -10,7 +10,7 @@ from typing import Self
 from yarl import URL
 
 from feedvault.clock import Clock, utc_now
-from feedvault.fetch.addresses import refusal
+from feedvault.fetch.addresses import MALFORMED, refusal
 from feedvault.fetch.memory import SiteMemory, SiteNotes
 from feedvault.fetch.messages import REDIRECTS, Fault, Request, Response
 from feedvault.fetch.politeness import LONGEST_WAIT, Pace
@@ -178,6 +178,6 @@ def _redirected(address: str, location: str) -> str:
         upgraded = (source.scheme, target.scheme) == ("http", "https") and target.port == 443
         if source.user and target.host == source.host and (same_origin or upgraded):
             target = target.with_user(source.user).with_password(source.password)
-    except ValueError:
+    except MALFORMED:
         return location  # for the address rules to refuse
     return str(target)

@@ -1,5 +1,6 @@
 """robots.txt, as RFC 9309 reads it, with Crawl-delay."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -13,6 +14,8 @@ PARSED_BYTES = 512 * 1024
 FRESH_FOR = timedelta(hours=24)
 STANDS_IN_FOR = timedelta(days=30)
 LONGEST_CRAWL_DELAY = timedelta(days=1).total_seconds()
+
+_AGENT = re.compile(r"^(\s*user-agent\s*:[ \t]*)([a-z_-]+)[^\r\n]*", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,12 @@ class Robots:
 
     @cached_property
     def _rules(self) -> Protego:
-        return Protego.parse(self.text)
+        return Protego.parse(_AGENT.sub(_whole_token, self.text))
+
+
+def _whole_token(line: re.Match[str]) -> str:
+    """protego takes "feed" for our name and "feedvault/1" for another's. The RFC does neither."""
+    return line[1] + (PRODUCT if line[2].lower() == PRODUCT else "other")
 
 
 def robots_from(response: Response, known: Robots | None) -> Robots | None:

@@ -82,16 +82,12 @@ class Transport:
         self, response: Response, reply: aiohttp.ClientResponse, request: Request
     ) -> Response:
         limit = request.max_bytes or int(self._settings.max_response_megabytes * MEGABYTE)
-        chunks, size = [], 0
-        async for chunk in reply.content.iter_any():
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > limit and request.truncate:
-                break
-            if size > limit:
-                error = f"larger than the limit of {limit / MEGABYTE:.3g} MB"
-                return replace(response, fault=Fault.LIMIT, error=error)
-        body = b"".join(chunks)[:limit]
+        announced = 0 if request.truncate or reply.status == 304 else reply.content_length or 0
+        body = await _read_past(reply, limit) if announced <= limit else b""
+        if max(announced, len(body)) > limit and not request.truncate:
+            error = f"larger than the limit of {limit / MEGABYTE:.3g} MB"
+            return replace(response, fault=Fault.LIMIT, error=error)
+        body = body[:limit]
         is_redirect = reply.status in REDIRECTS and response.header("Location")
         if 200 <= reply.status < 300 or reply.status == 304 or is_redirect:
             return replace(response, body=body)
@@ -122,6 +118,15 @@ class Transport:
         context = ssl.create_default_context()
         context.set_alpn_protocols(["http/1.1"])
         return context
+
+
+async def _read_past(reply: aiohttp.ClientResponse, limit: int) -> bytes:
+    """The body, decompressed a piece at a time, until it ends or has passed the limit."""
+    chunks, size = [], 0
+    while size <= limit and (chunk := await reply.content.readany()):
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks)
 
 
 def _diagnose(error: Exception) -> tuple[Fault, str]:

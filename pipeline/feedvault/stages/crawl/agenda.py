@@ -1,0 +1,128 @@
+"""Finding the pages to fetch, at a cost that follows what is new or due."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+import pyarrow as pa
+
+from feedvault.stages.crawl.visits import Listing, Visit, doubt_is_due, visit_for
+from feedvault.stages.job import Job
+from feedvault.stages.subscriptions import active_feeds
+from feedvault.store.cursors import Cursor
+from feedvault.store.schema.crawling import CAPTURES, Capture
+from feedvault.store.schema.feeds import ITEMS
+from feedvault.store.schema.objects import EXTRACTIONS
+from feedvault.store.summaries import Summary
+
+MOST_VISITS = 100_000  # in one step, for the sake of memory
+LOOKUP_ROWS = 20_000
+
+APPOINTMENTS = Summary(
+    "appointments",
+    CAPTURES,
+    """
+    FROM rows WHERE source = 'live'
+    QUALIFY row_number() OVER (PARTITION BY address ORDER BY seq DESC) = 1
+        AND next_visit_at IS NOT NULL
+    """,
+    columns="address, bucket, source, failures, next_visit_at, seq",
+)
+"""The pages that are to be retried or revisited."""
+
+DOUBTS = Summary(
+    "doubts",
+    EXTRACTIONS,
+    """
+    FROM rows
+    QUALIFY row_number() OVER (PARTITION BY address ORDER BY seq DESC) = 1 AND outcome = 'doubtful'
+        AND recorded_at > max(recorded_at) OVER () - INTERVAL 14 DAYS
+    """,
+    columns="address, bucket, outcome, recorded_at, seq",
+)
+"""The pages whose last extraction, in the last fortnight, was doubtful."""
+
+_LISTING = """
+    address, url, published_at, recorded_at, source = 'feed' AS live, revision > 1 AS revised,
+    contains(story, '#') AS shares_page
+"""
+
+_LAST_CAPTURES = """
+    FROM captures SEMI JOIN wanted USING (address)
+    QUALIFY row_number() OVER (
+        PARTITION BY address ORDER BY source = 'live' DESC, captured_at DESC
+    ) = 1
+"""
+
+
+class Agenda:
+    """A shard's visits, one a page, the most pressing first: new items, then what is due."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._buckets = list(job.shard.buckets)
+        self._new_items = Cursor(job.store, "fetch", ITEMS, self._buckets, "address IS NOT NULL")
+        planned: dict[str, Visit] = {}
+        self.whole = True
+        """False if there was more to do than one step takes on."""
+        for visit in self._candidates(job.clock()):
+            if len(planned) >= MOST_VISITS:
+                self.whole = False
+                break
+            if visit.anew or visit.address not in planned:
+                planned[visit.address] = visit
+        self.visits = list(planned.values())
+
+    def finish(self) -> None:
+        """Say that every visit is stored. Until then, the same items are considered again."""
+        if self.whole:
+            self._new_items.finish()
+
+    def _candidates(self, now: datetime) -> Iterator[Visit]:
+        force = self._job.force
+        yield from self._for_items(self._new_items.select(_LISTING), force=False)
+        for last in self._last_of(DOUBTS, "true"):
+            if (force and last.source == "live") or doubt_is_due(last, now):
+                yield Visit.again(last, anew=True)
+        due = f"next_visit_at <= '{now.isoformat()}' OR ({force} AND failures > 0)"
+        yield from map(Visit.again, self._last_of(APPOINTMENTS, due))
+        if force:
+            yield from self._for_items(self._polled_items(), force=True)
+
+    def _for_items(self, listings: pa.Table, *, force: bool) -> Iterator[Visit]:
+        """Polled items come before backfilled ones, and the newest first."""
+        order = ("live", "recorded_at", "published_at")
+        for part in _parts(listings.sort_by([(name, "descending") for name in order])):
+            last = self._last_captures(part)
+            for row in part.to_pylist():
+                if visit := visit_for(Listing(**row), last.get(row["address"]), force=force):
+                    yield visit
+
+    def _polled_items(self) -> pa.Table:
+        store = self._job.store
+        feed_ids = [feed.feed_id for feed in active_feeds(store)]
+        query = f"""
+            SELECT {_LISTING} FROM items SEMI JOIN active USING (feed_id)
+            WHERE source = 'feed' AND address IS NOT NULL AND bucket IN $buckets
+            QUALIFY row_number() OVER (PARTITION BY item_id ORDER BY revision DESC) = 1
+        """
+        active = pa.table({"feed_id": pa.array(feed_ids, pa.string())})
+        return store.sql(query, ITEMS, parameters={"buckets": self._buckets}, active=active)
+
+    def _last_of(self, summary: Summary, condition: str) -> Iterator[Capture]:
+        """The last captures of those of a summary's pages that meet a condition."""
+        store = self._job.store
+        if not (pages := summary.read(store)).num_rows:
+            return
+        query = f"SELECT address FROM pages WHERE bucket IN $buckets AND ({condition})"
+        for part in _parts(store.sql(query, parameters={"buckets": self._buckets}, pages=pages)):
+            yield from self._last_captures(part).values()
+
+    def _last_captures(self, pages: pa.Table) -> dict[str, Capture]:
+        if not (snapshot := self._job.store.snapshot(CAPTURES)).files:
+            return {}
+        rows = self._job.store.sql(_LAST_CAPTURES, snapshot, wanted=pages.select(["address"]))
+        return {capture.address: capture for capture in CAPTURES.from_arrow(rows)}
+
+
+def _parts(table: pa.Table) -> Iterator[pa.Table]:
+    return (table.slice(start, LOOKUP_ROWS) for start in range(0, table.num_rows, LOOKUP_ROWS))
