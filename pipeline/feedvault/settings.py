@@ -1,13 +1,18 @@
 """Settings: flags, then FEEDVAULT_* variables, then feedvault.toml in the working folder."""
 
+import json
 import os
 import tomllib
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, ValidationError
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
-from pydantic_settings import TomlConfigSettingsSource as TomlSource
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
 from feedvault.errors import UsageError
 
@@ -23,7 +28,11 @@ class Settings(BaseSettings):
     """Every setting. docs/settings.md explains each one."""
 
     model_config = SettingsConfigDict(
-        env_prefix="FEEDVAULT_", env_ignore_empty=True, toml_file=SETTINGS_FILE, frozen=True
+        env_prefix="FEEDVAULT_",
+        env_ignore_empty=True,
+        enable_decoding=False,
+        allow_inf_nan=False,
+        frozen=True,
     )
 
     archive: str = "./archive"
@@ -53,6 +62,14 @@ class Settings(BaseSettings):
     schedule: str = "@hourly"
     s3_connection: str = ""
 
+    @field_validator("feed_search_urls", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        """A variable holds a list as JSON, or as its members with spaces between them."""
+        if isinstance(value, str):
+            return json.loads(value) if value.startswith("[") else value.split()
+        return value
+
     @classmethod
     def settings_customise_sources(
         cls,
@@ -62,7 +79,16 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, TomlSource(settings_cls)
+        return init_settings, env_settings, InitSettingsSource(settings_cls, _from_file())
+
+
+def _from_file() -> dict[str, Any]:
+    try:
+        return tomllib.loads(Path(SETTINGS_FILE).read_text("utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{SETTINGS_FILE} cannot be read as TOML: {error}") from None
 
 
 def load_settings(**flags: Any) -> Settings:
@@ -76,5 +102,3 @@ def load_settings(**flags: Any) -> Settings:
         raise UsageError(
             f"Setting {name} (FEEDVAULT_{name.upper()} or {SETTINGS_FILE}): {cause}"
         ) from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UsageError(f"{SETTINGS_FILE} is not valid TOML: {error}") from None

@@ -12,7 +12,7 @@ class Site(ThreadingHTTPServer):
     request_queue_size = 128
 
     def __init__(self, host="127.0.0.1"):
-        super().__init__((host, 0), _Handler)
+        super().__init__((host, 0), Handler)
         self.origin = f"http://{host}:{self.server_port}"
         self.replies = {}
         self.requests = []
@@ -54,7 +54,7 @@ class Site(ThreadingHTTPServer):
         """A client that is killed hangs up, which is no fault of the site's."""
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 

@@ -29,7 +29,10 @@ class Step:
 
 
 STAGES: Mapping[str, tuple[Step, ...]] = {
-    "discover": (Step("discover", "discover:discover", network=True),),
+    "discover": (
+        Step("discover", "discover:discover", network=True),
+        Step("topics", "topics:revisit_topics", network=True),
+    ),
     "crawl": (
         Step("poll", "crawl.polls:poll", network=True),
         Step("fetch", "crawl.pages:fetch_pages", network=True),
@@ -39,7 +42,7 @@ STAGES: Mapping[str, tuple[Step, ...]] = {
         Step("extract", "extract:extract"),
         Step("assets", "assets:save_assets", network=True),
     ),
-    "wrap": (Step("wrap", "wrap:wrap"),),
+    "wrap": (Step("wrap", "wrap.stage:wrap"),),
 }
 
 

@@ -16,6 +16,8 @@ from feedvault.clock import utc_now
 from feedvault.store.blobs import Blobs
 from feedvault.store.spec import SEQUENCE, TableSpec
 
+PARQUET = {"compression": "zstd", "store_schema": False, "write_page_checksum": True}
+
 
 @dataclass(frozen=True)
 class DataFile:
@@ -67,10 +69,9 @@ def write_file(blobs: Blobs, spec: TableSpec[Any], parts: Iterable[pa.Table]) ->
     """Write rows, in the order given, as a file that is no part of the table until committed."""
     key = f"tables/{spec.name}/{utc_now():%Y%m%dT%H%M%S}-{secrets.token_hex(8)}.parquet"
     extremes: dict[str, list[Any]] = {name: [] for name in spec.bounded}
-    options = {"compression": "zstd", "store_schema": False, **spec.parquet_options}
     rows = 0
     with blobs.writing(key) as file:
-        with pq.ParquetWriter(file, spec.schema, **options) as writer:
+        with pq.ParquetWriter(file, spec.schema, **{**PARQUET, **spec.parquet_options}) as writer:
             for part in parts:
                 writer.write_table(part.cast(spec.schema), spec.row_group_size)
                 rows += part.num_rows

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,7 +45,7 @@ class S3Blobs(Blobs):
     def __init__(self, location: str, cache_folder: Path, cache_bytes: int) -> None:
         self.location = location.rstrip("/")
         self._bucket, _, self._prefix = f"{self.location}/".removeprefix("s3://").partition("/")
-        if not self._bucket or "@" in self._bucket:
+        if not re.fullmatch(r"[\w.-]+", self._bucket):
             raise UsageError(f"An S3 archive is s3://bucket/prefix, not {redact(location)}")
         with self._explaining("reach", ""):
             self._session = boto3.Session()

@@ -89,8 +89,8 @@ class Extraction:
     recorded_at: datetime
     method: str | None
     confidence: float | None
-    extractor: int
-    """The version of the extraction code."""
+    extractor: str
+    """The release of feedvault that read it."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,94 @@
+"""The extract stage: captures become data objects."""
+
+from collections.abc import Collection, Sequence
+from contextlib import closing
+
+import pyarrow as pa
+
+from feedvault.stages.extract import assignments
+from feedvault.stages.extract.assignments import Assignment
+from feedvault.stages.extract.attempt import Attempt
+from feedvault.stages.extract.identity import identify
+from feedvault.stages.extract.reading import Reader
+from feedvault.stages.isolation import Isolated
+from feedvault.stages.job import Job, Report
+from feedvault.store.cursors import Cursor
+from feedvault.store.schema.crawling import CAPTURES
+from feedvault.store.schema.feeds import ITEMS
+from feedvault.store.schema.objects import EXTRACTIONS
+
+__all__ = ["extract", "extract_again", "extract_all_again"]
+
+BATCH = 500
+
+# An object goes whole to one shard. So does a story that has no object, as it failed.
+STORIES_BY_OBJECT = """
+    SELECT list(DISTINCT story) AS stories FROM extractions
+    GROUP BY coalesce(object_id, story)
+    HAVING list_contains($buckets, min(bucket))
+    ORDER BY min(seq)
+"""
+
+
+def extract(job: Job) -> Report:
+    store, buckets, report = job.store, job.shard.buckets, Report()
+    captures = Cursor(store, "extract", CAPTURES, buckets)
+    linkless = Cursor(store, "extract-linkless", ITEMS, buckets, where="address IS NULL")
+    job.progress(0, len(captures) + len(linkless))
+    with closing(Isolated(job.settings.extract_timeout)) as isolated:
+        for batch in captures.batches(BATCH):
+            work = assignments.for_captures(store, batch)
+            job.progress(len(batch) - min(len(batch), len(work)), max(0, len(work) - len(batch)))
+            report.add(_carry_out(job, isolated, work))
+        for items in linkless.batches(BATCH):
+            report.add(_carry_out(job, isolated, assignments.for_linkless(store, items)))
+    return report
+
+
+def extract_all_again(job: Job) -> Report:
+    """Redo a shard's extractions from the WARC files. Capture times and version ids stay."""
+    parameters = {"buckets": list(job.shard.buckets)}
+    return _redo(job, job.store.sql(STORIES_BY_OBJECT, EXTRACTIONS, parameters=parameters)[0])
+
+
+def extract_again(job: Job, object_ids: Collection[str]) -> Report:
+    """Redo every extraction of these objects, as when a better wrapper has been learned."""
+    theirs = job.store.select(EXTRACTIONS, "object_id, story", object_id=object_ids)
+    query = "SELECT list(DISTINCT story) FROM theirs GROUP BY object_id"
+    return _redo(job, job.store.sql(query, theirs=theirs)[0])
+
+
+def _redo(job: Job, stories_by_object: pa.ChunkedArray) -> Report:
+    """An object's captures are redone in one commit, so its versions never mix generations."""
+    report = Report()
+    with closing(Isolated(job.settings.extract_timeout)) as isolated:
+        for start in range(0, len(stories_by_object), BATCH):
+            objects = stories_by_object.slice(start, BATCH).to_pylist()
+            stories = {story for stories in objects for story in stories}
+            work = assignments.for_redoing(job.store, job.store.rows(EXTRACTIONS, story=stories))
+            job.progress(0, len(work))
+            report.add(_carry_out(job, isolated, work))
+    return report
+
+
+def _carry_out(job: Job, isolated: Isolated, work: Sequence[Assignment]) -> Report:
+    if not work:
+        return Report()
+    reader, readings = Reader(job, isolated, work), []
+    # The order in which pages happened to arrive must not decide what is learned from which.
+    for assignment in sorted(work, key=lambda a: (a.story, a.captured_at)):
+        readings.append(reader.read(assignment))
+        job.progress(1, 0)
+    objects = identify(job.store, readings, job.clock())
+    redone = {assignment.version_id for assignment in work}
+    known = job.store.rows(EXTRACTIONS, object_id=set(objects.values()))
+    attempt = Attempt(job, reader, (e for e in known if e.version_id not in redone))
+    for reading in sorted(readings, key=lambda r: r.assignment.captured_at):
+        # If a capture cannot be read again, what was once read from it stays.
+        if not (reading.assignment.generation and reading.unreadable):
+            attempt.add(reading, objects.get(reading.assignment.story))
+    report = attempt.commit()
+    for reading in readings:
+        if reading.complaint:
+            report.fail(reading.url or reading.assignment.story, reading.complaint)
+    return report

@@ -1,0 +1,157 @@
+"""The extract stage's units of work: one capture, read for one story."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from feedvault import urls
+from feedvault.ids import digest
+from feedvault.store import Store
+from feedvault.store.schema.crawling import CAPTURES, Capture
+from feedvault.store.schema.feeds import ITEMS, Item
+from feedvault.store.schema.objects import EXTRACTIONS, Extraction
+
+SETTLED_AFTER = timedelta(days=30)
+"""A page of many stories changes with each new one. Its older stories are then left as they are."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """An imported page may have no item, and an item without a link has no capture."""
+
+    story: str
+    captured_at: datetime
+    bucket: int
+    capture: Capture | None
+    item: Item | None
+    generation: int = 0
+
+    @property
+    def version_id(self) -> str:
+        return digest(self.capture.capture_id if self.capture else self.captured_at, self.story)
+
+    @property
+    def feed_id(self) -> str | None:
+        return self.item.feed_id if self.item else None
+
+    @property
+    def channel(self) -> tuple[str | None, str | None]:
+        return self.feed_id, urls.registered_domain(url) if (url := self.fetched_url) else None
+
+    @property
+    def shares_page(self) -> bool:
+        return "#" in self.story
+
+    @property
+    def likely_the_same(self) -> bool:
+        """The page has not changed, or it holds many stories and this is an old one."""
+        if self.shares_page and self.item:
+            return self.captured_at - self.item.captured_at > SETTLED_AFTER
+        return bool(self.capture and not self.capture.changed)
+
+    @property
+    def linked_url(self) -> str | None:
+        """Where the story was said to be. A fragment stays only if it tells stories apart."""
+        if self.shares_page and self.item and self.item.url:
+            return urls.clean(self.item.url)
+        return urls.clean(self.capture.url).partition("#")[0] if self.capture else None
+
+    @property
+    def fetched_url(self) -> str | None:
+        if self.capture and self.capture.final_url and not self.shares_page:
+            return urls.clean(self.capture.final_url).partition("#")[0]
+        return self.linked_url
+
+
+def for_captures(store: Store, captures: Sequence[Capture]) -> list[Assignment]:
+    """The stories on each captured page, less those that have been extracted from it."""
+    stories: defaultdict[str | None, defaultdict[str, list[Item]]]
+    stories = defaultdict(lambda: defaultdict(list))
+    for item in store.rows(ITEMS, address={capture.address for capture in captures}):
+        stories[item.address][item.story].append(item)
+    assignments = [
+        assignment
+        for capture in captures
+        for assignment in _on_page(capture, stories[capture.address])
+    ]
+    return _worth_reading(store, _undone(store, assignments))
+
+
+def for_linkless(store: Store, items: Sequence[Item]) -> list[Assignment]:
+    return _undone(store, [Assignment(i.story, i.captured_at, i.bucket, None, i) for i in items])
+
+
+def for_redoing(store: Store, extractions: Sequence[Extraction]) -> list[Assignment]:
+    """The same work again, as the next generation."""
+    newest = {e.version_id: e for e in sorted(extractions, key=lambda e: e.generation)}.values()
+    times, ids = {e.captured_at for e in newest}, {e.capture_id for e in newest if e.capture_id}
+    captures = {c.capture_id: c for c in store.rows(CAPTURES, captured_at=times, capture_id=ids)}
+    items = defaultdict(list)
+    for item in store.rows(ITEMS, story={e.story for e in newest}):
+        items[item.story].append(item)
+    return [
+        Assignment(
+            e.story,
+            e.captured_at,
+            e.bucket,
+            captures[e.capture_id] if e.capture_id else None,
+            item_as_of(items[e.story], e.captured_at),
+            e.generation + 1,
+        )
+        for e in newest
+    ]
+
+
+def item_as_of(revisions: Sequence[Item], time: datetime) -> Item | None:
+    """The item that first told of a story, as it stood at a time. A sitemap says the least."""
+    if not revisions:
+        return None
+    first = min(revisions, key=lambda i: (i.source == "sitemap", i.recorded_at, i.item_id))
+    own = sorted((i for i in revisions if i.item_id == first.item_id), key=lambda i: i.revision)
+    return next((item for item in reversed(own) if item.captured_at <= time), own[0])
+
+
+def _on_page(capture: Capture, stories: dict[str, list[Item]]) -> list[Assignment]:
+    page = Assignment(capture.address, capture.captured_at, capture.bucket, capture, None)
+    items = [i for revisions in stories.values() if (i := item_as_of(revisions, page.captured_at))]
+    return [
+        replace(page, story=item.story, item=item)
+        for item in items
+        if not _displaced(item, items, page.captured_at)
+    ] or [page]
+
+
+def _displaced(item: Item, others: Iterable[Item], time: datetime) -> bool:
+    """Whether a page that was this story's alone has since been given to another story."""
+    return "#" not in item.story and any(
+        "#" in other.story
+        and "#" not in (other.url or "")
+        and item.captured_at < other.captured_at <= time
+        for other in others
+    )
+
+
+def _worth_reading(store: Store, assignments: list[Assignment]) -> list[Assignment]:
+    """Without those that could only repeat what is known of their story."""
+    idle = {a.story for a in assignments if a.likely_the_same}
+    if not idle:
+        return assignments
+    known = store.select(EXTRACTIONS, "story, captured_at, outcome", story=idle)
+    last = {row["story"]: row for row in known.sort_by("captured_at").to_pylist()}
+
+    def repeats(assignment: Assignment) -> bool:
+        row, item = last.get(assignment.story), assignment.item
+        if row is None or (item and item.captured_at > row["captured_at"]):
+            return False
+        return assignment.likely_the_same and (row["outcome"] == "good" or assignment.shares_page)
+
+    return [assignment for assignment in assignments if not repeats(assignment)]
+
+
+def _undone(store: Store, assignments: list[Assignment]) -> list[Assignment]:
+    times = {assignment.captured_at for assignment in assignments}
+    done = set(store.select(EXTRACTIONS, "version_id", captured_at=times)[0].to_pylist())
+    return [assignment for assignment in assignments if assignment.version_id not in done]

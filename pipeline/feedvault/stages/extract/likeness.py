@@ -1,0 +1,58 @@
+"""Whether two texts are one story, and whether two readings of a story are one version."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from heapq import nsmallest
+
+from feedvault.ids import digest
+from feedvault.semantics.tokens import tokens
+
+SKETCH_SIZE = 24
+SKETCHED_CHARACTERS = 20_000
+SAME_STORY = 0.5  # the share of their shingles that two copies keep through an ordinary edit
+
+# Lines that a page rewrites by itself as time and readers pass.
+COUNTER = re.compile(
+    r"""^\W*(?:
+        \d[\d.,\ ]*[km]?\ (?:views?|reads?|readers?|likes?|shares?|comments?|visits?|hits|claps)
+      | (?:views?|reads|likes|shares|comments|visits|visitors|hits):?\ \(?\d[\d.,\ ]*[km]?
+      | (?:viewed|read|shared)\ \d[\d.,\ ]*\ times
+      | (?:(?:last\ )?(?:updated|posted|published):?\ )?
+        (?:\d+|an?)\ (?:second|minute|min|hour|day|week|month|year)s?\ ago
+    )\W*$""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+
+
+def wording_of(text: str) -> str:
+    """A digest of what the publisher wrote, blind to spacing and to counters."""
+    lines = (line for line in text.splitlines() if len(line) > 60 or not COUNTER.match(line))
+    return digest(" ".join(" ".join(lines).split()))
+
+
+def sketch_of(text: str) -> tuple[int, ...]:
+    """The least hashes of a text's runs of three words: a sample that like texts share."""
+    words = text[:SKETCHED_CHARACTERS].encode(errors="replace").split()
+    if len(words) * 20 < len(text[:SKETCHED_CHARACTERS]):  # a script without spaces
+        words = [token.encode() for token in tokens(text[:SKETCHED_CHARACTERS])]
+    shingles = map(b" ".join, zip(words, words[1:], words[2:], strict=False))
+    return tuple(nsmallest(SKETCH_SIZE, set(map(zlib.crc32, shingles))))
+
+
+def alike(one: Sequence[int], other: Sequence[int]) -> bool:
+    """Whether two sketches are of much the same text."""
+    sample = set(nsmallest(SKETCH_SIZE, {*one, *other}))
+    return bool(sample) and len(sample.intersection(one, other)) >= SAME_STORY * len(sample)
+
+
+def same_title(one: str | None, other: str | None) -> bool:
+    """Whether one title holds the other, as when an aggregator adds its source's name."""
+    ours, theirs = set(tokens(one or "")), set(tokens(other or ""))
+    return ours <= theirs or theirs <= ours
+
+
+def speaks_of(text: str, title: str | None) -> bool:
+    """Whether a text has at least half of a title's words."""
+    wanted = set(tokens(title or ""))
+    return 2 * len(wanted.intersection(tokens(text))) >= len(wanted)

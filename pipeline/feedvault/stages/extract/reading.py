@@ -1,0 +1,189 @@
+"""Reading a capture for a story: the page if it can be had, and else what the feed said."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from html import escape
+
+from feedvault import urls
+from feedvault.errors import PageError, StorageError
+from feedvault.semantics.signifiers import Signifiers
+from feedvault.stages.analyze import analysis_of
+from feedvault.stages.crawl.captures import read_body
+from feedvault.stages.extract.assignments import Assignment
+from feedvault.stages.extract.likeness import speaks_of
+from feedvault.stages.extract.templates import Templates
+from feedvault.stages.isolation import Isolated
+from feedvault.stages.job import Job
+from feedvault.stages.teaching.reading import extract_taught
+from feedvault.stages.wrap.catalogue import TaughtWrappers
+from feedvault.store.schema.crawling import CAPTURES, Capture
+from feedvault.store.schema.objects import SIGNIFIERS, Extraction, Outcome
+from feedvault.zones import GOOD_CONFIDENCE, Page, from_feed
+from feedvault.zones.sections import extract_section
+
+GONE = (404, 410)
+
+
+@dataclass(frozen=True)
+class Reading:
+    assignment: Assignment
+    outcome: Outcome
+    page: Page | None = None
+    concepts: tuple[str, ...] = ()
+    reason: str | None = None
+    complaint: str | None = None
+    """What is wrong with a page that was fetched, and so has not been reported by the crawl."""
+    missing: bool = False
+    """The site says that there is no such page."""
+
+    @property
+    def unreadable(self) -> bool:
+        return self.complaint is not None and self.outcome != "doubtful"
+
+    @property
+    def title(self) -> str | None:
+        item = self.assignment.item
+        return (item.title if item else None) or (self.page.title if self.page else None)
+
+    @property
+    def url(self) -> str | None:
+        """Where a redirect ended counts only if the article was there, and not a wall."""
+        assignment = self.assignment
+        return assignment.fetched_url if self.outcome == "good" else assignment.linked_url
+
+    @property
+    def domain(self) -> str | None:
+        return urls.registered_domain(self.url) if self.url else None
+
+    def after(self, history: Sequence[Extraction]) -> Reading:
+        """Once an object has had its page, a failure is a loss and needs no stand-in."""
+        time = self.assignment.captured_at
+        had_page = any(e.outcome == "good" and e.captured_at < time for e in history)
+        if not had_page or self.outcome in ("good", "doubtful"):
+            return self
+        return replace(self, outcome="gone" if self.missing else "failed", page=None)
+
+
+class Reader:
+    """Reads the assignments of one batch, with all that is known beside their pages."""
+
+    def __init__(self, job: Job, isolated: Isolated, work: Sequence[Assignment]) -> None:
+        self._job, self._isolated = job, isolated
+        self._templates = Templates(job.store, work)
+        self._taught = TaughtWrappers(job.store, {assignment.channel[1] for assignment in work})
+        items = [assignment.item for assignment in work if assignment.item]
+        times, ids = {item.captured_at for item in items}, {item.item_id for item in items}
+        analysed = job.store.rows(SIGNIFIERS, captured_at=times, item_id=ids)
+        self._analyses = {(row.item_id, row.revision): row for row in analysed}
+
+    def read(self, assignment: Assignment) -> Reading:
+        capture = assignment.capture
+        if capture is None:
+            return self._stand_in(assignment, "The item has no link")
+        if capture.error:
+            return self._stand_in(assignment, capture.error, missing=capture.http_status in GONE)
+        if _sent_home(capture):
+            return self._stand_in(assignment, "Redirected to the front page", missing=True)
+        try:
+            page = self._page(assignment, capture)
+        except PageError as error:
+            return replace(self._stand_in(assignment, str(error)), complaint=str(error))
+        if page is None:
+            return self._stand_in(assignment, "The page holds other stories too")
+        if page.confidence >= GOOD_CONFIDENCE and _sent_to_a_section(capture, page):
+            return self._stand_in(assignment, "Redirected to an unrelated page", missing=True)
+        concepts = self._signifiers(assignment).concepts
+        if page.confidence >= GOOD_CONFIDENCE:
+            self._templates.learn(assignment, page.fingerprint)
+            return Reading(assignment, "good", page, concepts)
+        # The doubt stays, so that the page is tried again, but a wall is not worth reading.
+        told, item = self._told(assignment), assignment.item
+        if told and (not page.text or (item and item.content and len(told.text) > len(page.text))):
+            page = replace(told, confidence=page.confidence, reason=page.reason)
+        if not page.html:
+            return Reading(assignment, "failed", None, concepts, page.reason, page.reason)
+        return Reading(assignment, "doubtful", page, concepts, page.reason, page.reason)
+
+    def reread(self, reading: Reading, earlier: Extraction) -> Page | None:
+        """An earlier capture, given the evidence that this reading had."""
+        if reading.outcome == "good":
+            times, ids = [earlier.captured_at], [earlier.capture_id]
+            for capture in self._job.store.rows(CAPTURES, captured_at=times, capture_id=ids):
+                with suppress(PageError):
+                    return self._page(reading.assignment, capture)
+        return None
+
+    def _page(self, assignment: Assignment, capture: Capture) -> Page | None:
+        """None where the page is shared and only the feed can say which part is this story."""
+        item, url, call = assignment.item, capture.final_url or capture.url, self._isolated.call
+        html = self._body(capture)
+        if assignment.shares_page and item:
+            fragment = (item.url or "").partition("#")[2]
+            if fragment and (
+                part := call(extract_section, html, fragment, url, capture.content_type)
+            ):
+                return part
+            if item.content or item.description:
+                return None
+        return call(
+            extract_taught,
+            self._taught.of(*assignment.channel, capture.captured_at),
+            html,
+            url=url,
+            content_type=capture.content_type,
+            title=item.title if item else None,
+            description=item.description if item else None,
+            content=item.content if item else None,
+            language=item.language if item else None,
+            signifiers=self._signifiers(assignment),
+            template=self._templates.of(assignment),
+        )
+
+    def _body(self, capture: Capture) -> bytes:
+        """An outage stops the stage. One damaged record must not stop it for ever."""
+        try:
+            return read_body(self._job.store, capture)
+        except StorageError as error:
+            self._job.store.check_reachable()
+            try:
+                return read_body(self._job.store, capture)
+            except StorageError:
+                raise PageError(f"Its WARC record is damaged: {error}") from None
+
+    def _stand_in(self, assignment: Assignment, reason: str, missing: bool = False) -> Reading:
+        page, concepts = self._told(assignment), self._signifiers(assignment).concepts
+        outcome: Outcome = "feed" if page else "failed"
+        return Reading(assignment, outcome, page, concepts, reason, missing=missing)
+
+    def _told(self, assignment: Assignment) -> Page | None:
+        """The story as the feed told it."""
+        item = assignment.item
+        if item is None or not (html := item.content or escape(item.description or "")):
+            return None
+        try:
+            page = self._isolated.call(from_feed, html, item.url, item.title)
+        except PageError:
+            return None
+        return page if page.html else None
+
+    def _signifiers(self, assignment: Assignment) -> Signifiers:
+        if (item := assignment.item) is None:
+            return Signifiers()
+        if (key := (item.item_id, item.revision)) not in self._analyses:  # it came after `analyze`
+            self._analyses[key] = analysis_of(item, self._job.clock())
+        return Signifiers(self._analyses[key].concepts, self._analyses[key].ngrams)
+
+
+def _sent_home(capture: Capture) -> bool:
+    """Many sites answer for a page that they no longer have by redirecting to the front page."""
+    return urls.is_home(capture.final_url or capture.url) and not urls.is_home(capture.url)
+
+
+def _sent_to_a_section(capture: Capture, page: Page) -> bool:
+    """Or to a page near the top of the site, which has nothing to do with the item."""
+    asked, given = urls.address(capture.url), urls.address(capture.final_url or capture.url)
+    upwards = asked != given and (asked.startswith(f"{given}/") or given.count("/") == 1)
+    return upwards and not speaks_of(f"{getattr(page, 'headline', '')} {page.text}", page.title)

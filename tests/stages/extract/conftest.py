@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+import pytest
+
+from feedvault import Archive
+from feedvault.stages.job import Report
+from feedvault.stages.pipeline import steps_of
+from feedvault.stages.subscriptions import add_sources
+from tests.support.articles import article_page
+
+
+class Blog:
+    """A site with a feed, and an archive that follows it."""
+
+    def __init__(self, site, job, clock):
+        self.site, self.job, self.clock = site, job, clock
+        self.archive = Archive(job.store)
+        self.items = {}
+
+    def publish(self, path, title, paragraphs=None, **page):
+        self.site.serve(path, article_page(title, paragraphs, **page))
+        self.list(path, title)
+
+    def list(self, link, title, **elements):
+        self.items[link] = {"title": title, "link": link, "guid": link, **elements}
+
+    def run(self, *other_feeds):
+        self.clock.advance(hours=1)
+        job = replace(self.job, force=True)
+        report = Report()
+        add_sources(job, [self.site.serve_feed(*self.items.values()), *other_feeds])
+        for step in steps_of("discover", "crawl", "analyze", "extract"):
+            report.add(step(job))
+        return report
+
+    def rows(self, query):
+        return [tuple(row.values()) for row in self.archive.sql(query).to_pylist()]
+
+
+@pytest.fixture
+def blog(site, job, clock):
+    return Blog(site, job, clock)

@@ -1,0 +1,25 @@
+import os
+import re
+import time
+from contextlib import closing
+
+import pytest
+
+from feedvault.errors import PageError
+from feedvault.stages.isolation import Isolated
+
+
+@pytest.mark.parametrize(
+    ("call", "reason"),
+    [
+        ((int, "x"), "failed: ValueError"),
+        ((os._exit, 11), "crashed, with status 11"),
+        ((time.sleep, 60), "more than 1 s"),
+        ((re.match, "(a+)+$", "a" * 64 + "!"), "more than 1 s"),
+    ],
+)
+def test_a_call_that_fails_crashes_or_hangs_costs_only_itself(call, reason):
+    with closing(Isolated(timeout=1)) as isolated:
+        with pytest.raises(PageError, match=reason):
+            isolated.call(*call)
+        assert isolated.call(len, "next") == 4
