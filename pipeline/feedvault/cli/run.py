@@ -22,8 +22,10 @@ def run(
     archive: ArchiveOption = None,
 ) -> None:
     """Add the sources, then run every stage once."""
+    from feedvault.stages.maintain import tidy
     from feedvault.stages.subscriptions import add_sources
 
     job = open_job(archive, create=True, force=force, workers=workers)
     report = add_sources(job, sources or [])
     summarise(report.add(run_steps(job, steps_of(*STAGES))))
+    tidy(job)

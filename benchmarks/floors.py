@@ -1,0 +1,54 @@
+"""Fail if a score on the evaluation corpora has fallen below what docs/benchmarks reports.
+
+python benchmarks/floors.py SHARED
+"""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Check:
+    scorer: str
+    corpus: str
+    flags: tuple[str, ...] = ()
+    at_least: dict[str, float] = field(default_factory=dict)
+    at_most: dict[str, float] = field(default_factory=dict)
+
+    def shortfalls(self, shared: Path) -> list[str]:
+        command = [sys.executable, shared / "tools" / self.scorer, shared / "corpus" / self.corpus]
+        done = subprocess.run([*command, *self.flags, "--json"], capture_output=True, text=True)
+        label = " ".join((self.scorer, *self.flags))
+        if done.returncode:
+            return [f"{label} exited {done.returncode}: {done.stderr[-2000:]}"]
+        scores = json.loads(done.stdout)
+        print(label, {name: round(score, 3) for name, score in scores.items()}, flush=True)
+        low = [(name, "below", at) for name, at in self.at_least.items() if scores[name] < at]
+        high = [(name, "above", at) for name, at in self.at_most.items() if scores[name] > at]
+        return [f"{label}: {name} is {scores[name]}, {side} {at}" for name, side, at in low + high]
+
+
+EXACT = {"duplicates": 0.0, "wrong_dates": 0.0}
+CHECKS = (
+    Check("score_wrappers.py", "wrappers", (), {"f1_at_1": 0.85}),
+    Check("score_articles.py", "articles", (), {"mean": 0.955, "comments": 0.85}),
+    Check("score_sites.py", "sites", (), {"archived": 242, "f1": 0.99}, EXACT),
+    Check("score_sites.py", "sites", ("--summaries",), {"archived": 242, "f1": 0.985}, EXACT),
+    Check("score_sites.py", "sites", ("--backfill",), {"archived": 268}, EXACT),
+    Check("score_feeds.py", "feed-faults", (), {"right": 24}),
+)
+
+
+def main() -> None:
+    shared = Path(sys.argv[1]).resolve()
+    with ThreadPoolExecutor(2) as pool:
+        found = pool.map(lambda check: check.shortfalls(shared), CHECKS)
+    sys.exit("\n".join(line for lines in found for line in lines) or None)
+
+
+if __name__ == "__main__":
+    main()

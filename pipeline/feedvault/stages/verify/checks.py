@@ -1,0 +1,84 @@
+"""All the checks: first the files, then whether the tables agree with each other."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from feedvault.errors import StorageError
+from feedvault.query.catalog import Catalog
+from feedvault.stages.verify.files import asset_problems, table_problems, warc_problems
+from feedvault.stages.verify.problems import Problem
+from feedvault.store import Snapshot, Store
+from feedvault.store.schema import all_tables
+from feedvault.store.schema.objects import EXTRACTIONS
+
+CURRENT = """
+    SELECT version_id, captured_at, capture_id, object_id, story, body_id, comments_id, url, outcome
+    FROM extractions QUALIFY generation = max(generation) OVER (PARTITION BY version_id)
+"""
+
+
+@dataclass(frozen=True)
+class Link:
+    """Extractions for which `when` holds must have a row in a table, joined `on` some columns."""
+
+    table: str
+    on: str
+    when: str
+    cause: str
+
+
+LINKS = (
+    Link("captures", "captured_at, capture_id", "capture_id IS NOT NULL", "has lost its capture"),
+    Link("aliases", "story, object_id", "object_id IS NOT NULL", "has lost its alias"),
+    Link("bodies", "body_id", "body_id IS NOT NULL", "has lost its text"),
+    Link("comments", "comments_id", "comments_id IS NOT NULL", "has lost its comments"),
+)
+
+
+def verify(store: Store) -> Iterator[Problem]:
+    """Everything that is wrong. It reads the whole archive, and is safe beside other work."""
+    sound: dict[str, Snapshot] = {}
+    # Extractions are committed last and so are read first: what they name is then surely there.
+    for spec in sorted(all_tables(), key=lambda spec: spec is not EXTRACTIONS):
+        try:
+            snapshot = store.snapshot(spec)
+        except StorageError as error:
+            store.check_reachable()
+            yield Problem(spec.name, f"tables/{spec.name}/_delta_log", str(error), readable=False)
+            continue
+        if damage := list(table_problems(store, snapshot)):
+            yield from damage
+        else:
+            sound[spec.name] = snapshot
+            yield from _repeated_keys(store, snapshot)
+    checks = {"polls": warc_problems, "captures": warc_problems, "assets": asset_problems}
+    for name, check in checks.items():
+        if name in sound:
+            yield from check(store, sound[name])
+    if "extractions" in sound:
+        yield from _broken_links(store, sound)
+        if "postings" in sound:
+            yield from _unindexed(store, sound["extractions"])
+
+
+def _repeated_keys(store: Store, snapshot: Snapshot) -> Iterator[Problem]:
+    name, key = snapshot.spec.name, ", ".join(f'"{column}"' for column in snapshot.spec.key)
+    query = f"SELECT count(*) FROM (SELECT {key} FROM {name} GROUP BY ALL HAVING count(*) > 1)"
+    if repeated := store.sql(query, snapshot)[0][0].as_py():
+        yield Problem(name, f"tables/{name}", f"holds {repeated:,} keys more than once")
+
+
+def _broken_links(store: Store, sound: Mapping[str, Snapshot]) -> Iterator[Problem]:
+    for link in LINKS:
+        if link.table in sound:
+            query = f"""
+                SELECT DISTINCT object_id, coalesce(url, story) AS subject
+                FROM ({CURRENT}) ANTI JOIN {link.table} USING ({link.on}) WHERE {link.when}
+            """
+            for row in store.sql(query, sound["extractions"], sound[link.table]).to_pylist():
+                yield Problem(link.table, row["subject"], link.cause, object_id=row["object_id"])
+
+
+def _unindexed(store: Store, extractions: Snapshot) -> Iterator[Problem]:
+    if missing := len(Catalog(store, store.row_groups, extractions).unindexed):
+        yield Problem("postings", "tables/postings", f"lacks {missing:,} texts")

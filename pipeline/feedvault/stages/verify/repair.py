@@ -1,0 +1,69 @@
+"""Making derived rows again. It deletes nothing: files leave their tables, and wait for vacuum."""
+
+from collections.abc import Iterator, Sequence
+
+from feedvault.errors import StorageError
+from feedvault.stages.analyze import analyze
+from feedvault.stages.extract import extract, extract_again
+from feedvault.stages.job import Job, Report
+from feedvault.stages.maintain import reindex
+from feedvault.stages.verify.problems import Problem
+from feedvault.stages.wrap.stage import wrap
+from feedvault.store import DataFile, Store
+from feedvault.store.schema import all_tables
+from feedvault.store.schema.objects import ALIASES, EXTRACTIONS, Alias
+
+PART_IDS = ("body_id", "comments_id")
+FOLLOWERS = ("analyze", "extract", "wrap", "teach")
+
+
+def repair(job: Job, problems: Sequence[Problem]) -> Report:
+    store, report = job.store, Report()
+    if not (problems := [problem for problem in problems if problem.repairable]):
+        return report
+    # The order is that in which an interrupted repair leaves the damage still to be seen.
+    for blob in list(store.blobs.list("state/cursors")):
+        if blob.key.removeprefix("state/cursors/").startswith(FOLLOWERS):
+            store.blobs.delete(blob.key)
+    _drop(store, [p for p in problems if p.area not in ("zones", "page_tables")])
+    _restore_aliases(job)
+    report.add(analyze(job))
+    report.add(extract_again(job, {o for problem in problems for o in _objects(store, problem)}))
+    _drop(store, problems)
+    report.add(extract(job))
+    report.count("texts indexed again", reindex(store))
+    return report.add(wrap(job))
+
+
+def _drop(store: Store, problems: Sequence[Problem]) -> None:
+    """Take damaged files out of their tables. A file of postings holds a part of many texts."""
+    for spec in all_tables():
+        damaged = {p.file.key for p in problems if p.file and p.area == spec.name}
+        files = store.snapshot(spec).files if damaged else ()
+        if not any(file.key in damaged for file in files):
+            continue
+        lost = [file for file in files if file.key in damaged or spec.name == "postings"]
+        if not store.log(spec).replace(lost, [], same_rows=False):
+            raise StorageError(f"The table {spec.name} changed during the repair: run it again")
+
+
+def _restore_aliases(job: Job) -> None:
+    query = "SELECT DISTINCT story, object_id FROM extractions WHERE object_id IS NOT NULL"
+    for batch in job.store.sql(query, EXTRACTIONS).to_batches(50_000):
+        now = job.clock()
+        job.store.append(ALIASES, (Alias(**row, recorded_at=now) for row in batch.to_pylist()))
+
+
+def _objects(store: Store, problem: Problem) -> Iterator[str]:
+    """The objects that must be extracted again to mend a problem."""
+    if problem.object_id and problem.area != "aliases":
+        yield problem.object_id
+    elif problem.file:
+        yield from _owners_of_parts(store, problem.file)
+
+
+def _owners_of_parts(store: Store, file: DataFile) -> Iterator[str]:
+    for column in file.bounds.keys() & PART_IDS:
+        least, greatest = file.bounds[column]
+        query = f"SELECT object_id FROM extractions WHERE {column} BETWEEN {least} AND {greatest}"
+        yield from store.sql(query, EXTRACTIONS)[0].to_pylist()
