@@ -67,7 +67,7 @@ def test_frozen_etag_is_found_out_and_then_ignored(web, polled):
 
 
 def test_etag_of_a_cut_off_document_is_not_kept(web, polled):
-    whole = "<item><title>One</title><link>http://news.example/1</link></item>"
+    whole = "<item><title>About {0}</title><link>{0}</link></item>".format(*links(1))
     web.routes[FEED] = reply(f"<rss version='2.0'><channel>{whole}<item><tit", ETag='"1"')
     assert polled().new_items == 1
     web.routes[FEED] = rss(*links(1, 2), ETag='"1"')
