@@ -154,7 +154,7 @@ def test_links_lead_into_the_archive_where_it_has_the_article():
     links = ["../autumn/?utm_source=x", "/about", f"{URL}#note", "#top", "javascript:go()"]
     document = rebuilt(
         page("".join(f"<a href='{link}' target='_blank'>x</a>" for link in links)),
-        destinations=lambda addresses: {"tides.example/2024/autumn": "/objects/7"},
+        destinations=lambda urls: {url: "/objects/7" for url in urls if "autumn" in url},
     )
     assert [(a.get("href"), a.get("target")) for a in parse(document).iter("a")] == [
         ("/objects/7", None),

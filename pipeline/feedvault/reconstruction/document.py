@@ -29,6 +29,7 @@ POLICY = (
 """The Content-Security-Policy of archived content. It allows no script and no request."""
 
 ZONE = "data-fv-zone"
+NUMBER = "data-fv-n"
 WRITTEN_HREF = "data-fv-href"
 # The doctype chooses between a browser's modern and quirks layouts, so it is part of the look.
 _DOCTYPE = re.compile(rb"""<!doctype\s+html[\w\s"'/.:-]*>""", re.IGNORECASE)
@@ -76,8 +77,14 @@ def outline(source: Source, setting: Setting) -> str:
 
 
 def replica(source: Source, setting: Setting) -> str:
-    """The whole page to pick values from. Each link also keeps its address as it was written."""
+    """The whole page, to pick values from.
+
+    Elements carry their number in the order of the captured page, and links their address as it
+    was written.
+    """
     page = _Page(source)
+    for number, element in enumerate(page.root.iter()):
+        element.set(NUMBER, str(number))
     for link in page.root.iterfind(".//a[@href]"):
         link.set(WRITTEN_HREF, squeeze(link.get("href", "")))
     return page.write(setting, "repairs", "picking")

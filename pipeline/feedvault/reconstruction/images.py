@@ -10,7 +10,7 @@ from feedvault.reconstruction.pruning import remove
 from feedvault.reconstruction.vocabulary import EMBED_TAGS, IMAGE_SOURCE_SETS, IMAGE_SOURCES
 from feedvault.urls import absolute, host
 
-ABSENT = "data-fv-absent"
+NOTE = "data-fv-note"
 SMALLEST_NOTED = 48  # pixels: below this an image is an icon or a tracker, and needs no note
 _CANDIDATE = re.compile(r"(?:^|,)\s*([^\s,]\S*[^\s,])")
 
@@ -44,7 +44,7 @@ def inline_images(body: Element, base: str, inliner: Inliner) -> set[str]:
             image.set("src", data_url)
             written.add(data_url)
         elif _is_small(image):
-            _replace(image, squeeze(image.get("alt", "")), noted=False)
+            _replace(image, squeeze(image.get("alt", "")), boxed=False)
         else:
             _replace(image, ": ".join(filter(None, ("Image", squeeze(image.get("alt", ""))))))
     return written
@@ -68,9 +68,9 @@ def _is_small(element: Element) -> bool:
     return any(size.isdecimal() and int(size) < SMALLEST_NOTED for size in sizes)
 
 
-def _replace(element: Element, text: str, *, noted: bool = True) -> None:
+def _replace(element: Element, text: str, *, boxed: bool = True) -> None:
     element.clear(keep_tail=True)
     element.tag, element.text = "span", text
-    if noted:
-        element.set(ABSENT, "")
+    element.set(NOTE, "boxed" if boxed else "")
+    if boxed:
         element.set("title", "Not in the archive")

@@ -6,10 +6,10 @@ from feedvault.markup.dom import Element
 from feedvault.urls import absolute, address, split_credentials
 
 Destinations = Callable[[Collection[str]], Mapping[str, str]]
-"""Given page addresses (as `urls.address` spells them), where to send a reader for each."""
+"""Given links, where to send a reader for each of those that lead to an archived article."""
 
 
-def nowhere(addresses: Collection[str]) -> Mapping[str, str]:
+def nowhere(urls: Collection[str]) -> Mapping[str, str]:
     return {}
 
 
@@ -19,8 +19,9 @@ class Links:
     def __init__(self, body: Element, url: str, base: str, destinations: Destinations) -> None:
         self._own, self._base = address(url), base
         targets = (absolute(link.get("href"), base) for link in body.iter("a"))
-        wanted = {address(target) for target in targets if target}
-        self._archived = destinations(wanted) if wanted else {}
+        archived = destinations({target for target in targets if target})
+        # By address, since the sanitiser may spell a link's escapes differently.
+        self._archived = {address(target): place for target, place in archived.items()}
 
     def rewrite(self, href: str) -> str | None:
         href = href.strip()

@@ -33,7 +33,7 @@ class Pages:
         return document or self.reading(version, setting)
 
     def reading(self, version: Version, setting: Setting) -> str:
-        return reading_view(version.html, version.url, version.title or version.url, setting)
+        return reading_view(version.html, version.url or "", version.title or "", setting)
 
     def setting(self, version: Version) -> Setting:
         """The assets as they were at the time of the version."""
@@ -55,6 +55,8 @@ class Pages:
 
     def capture(self, version: Version) -> Capture | None:
         first = self.extraction(version)
+        if first.capture_id is None:
+            return None
         where = {"captured_at": [first.captured_at], "capture_id": [first.capture_id]}
         return next(iter(self._store.rows(CAPTURES, **where)), None)
 

@@ -1,0 +1,95 @@
+"""Archived content, served in a sandbox: an origin of its own, without cookies or storage."""
+
+from base64 import b64encode
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+
+from fastapi import APIRouter, Request
+from starlette.responses import HTMLResponse, Response
+
+from feedvault.errors import NotFoundError
+from feedvault.query.objects import Version
+from feedvault.reconstruction import POLICY, Setting, Source, outline, replica
+from feedvault.web.context import Context, Shared
+from feedvault.web.rendering import link
+from feedvault.web.versions import Chosen, version_at
+
+routes = APIRouter()
+
+
+@routes.get("/objects/{object_id}/page")
+def page(request: Request, context: Shared, version: Chosen, relay: bool = False) -> Response:
+    setting = _setting(request, context, version, "relay" if relay else None)
+    return _sandboxed(context.pages.rebuilt(version, setting), setting)
+
+
+@routes.get("/objects/{object_id}/reading")
+def reading(request: Request, context: Shared, version: Chosen, relay: bool = False) -> Response:
+    setting = _setting(request, context, version, "relay" if relay else None)
+    return _sandboxed(context.pages.reading(version, setting), setting)
+
+
+@routes.get("/objects/{object_id}/zones")
+def zones(request: Request, context: Shared, version: Chosen, relay: bool = False) -> Response:
+    setting = _setting(request, context, version, "relay" if relay else None)
+    return _sandboxed(outline(captured_page(context, version), setting), setting)
+
+
+@routes.get("/objects/{object_id}/replica")
+def pickable(request: Request, context: Shared, version: Chosen) -> Response:
+    setting = _setting(request, context, version, "picker")
+    return _sandboxed(replica(captured_page(context, version), setting), setting)
+
+
+@routes.get("/objects/{object_id}/download")
+def download(context: Shared, version: Chosen) -> Response:
+    setting = context.pages.setting(version)
+    response = _sandboxed(context.pages.rebuilt(version, setting), setting)
+    response.headers["content-disposition"] = f'attachment; filename="{version.version_id}.html"'
+    return response
+
+
+@routes.get("/{domain}/{channel}/{stamp}/{item}")
+def by_crawl_path(
+    request: Request, context: Shared, domain: str, channel: str, stamp: str, item: str
+) -> Response:
+    return page(request, context, version_at(context.archive, domain, channel, stamp, item))
+
+
+def captured_page(context: Context, version: Version) -> Source:
+    if (source := context.pages.source(version)) is None:
+        raise NotFoundError("This version has no captured page: its text came from the feed")
+    return source
+
+
+def _setting(request: Request, context: Context, version: Version, script: str | None) -> Setting:
+    def destinations(urls: Collection[str]) -> dict[str, str]:
+        archived = context.archive.object_ids(urls)
+        return {url: link(request, f"/objects/{object_id}") for url, object_id in archived.items()}
+
+    return replace(
+        context.pages.setting(version),
+        destinations=destinations,
+        link_target="_top",
+        script=_script(script) if script else None,
+    )
+
+
+def _sandboxed(document: str, setting: Setting) -> Response:
+    """No script may run but, in two cases, one of ours, which the policy names by its hash."""
+    if setting.script is None:
+        allowance = "sandbox allow-top-navigation-by-user-activation"
+    else:
+        fingerprint = b64encode(sha256(setting.script.encode()).digest()).decode()
+        allowance = f"sandbox allow-scripts; script-src 'sha256-{fingerprint}'"
+    policy = f"{POLICY}; frame-ancestors 'self'; {allowance}"
+    headers = {"content-security-policy": policy, "referrer-policy": "no-referrer"}
+    return HTMLResponse(document, headers=headers)
+
+
+@cache
+def _script(name: str) -> str:
+    return (files(__package__) / "sandbox" / f"{name}.js").read_text(encoding="utf-8")

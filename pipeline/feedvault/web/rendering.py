@@ -1,0 +1,72 @@
+"""Templates, and the addresses and wording that they use. Everything they print is escaped."""
+
+from datetime import datetime, timedelta
+from functools import partial
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.responses import HTMLResponse
+
+from feedvault.query.snippets import pieces
+from feedvault.urls import absolute, host, redact, split_credentials
+from feedvault.web.context import context_of
+
+UNITS = {  # each is used from twice its length
+    "year": timedelta(days=365),
+    "month": timedelta(days=30),
+    "day": timedelta(days=1),
+    "hour": timedelta(hours=1),
+    "minute": timedelta(minutes=1),
+}
+
+
+def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
+    shared = {"link": partial(link, request), "framed": context_of(request).framed}
+    return HTMLResponse(_templates.get_template(template).render(shared | values), status)
+
+
+def link(request: Request, path: str, **parameters: object) -> str:
+    """An address of this application, wherever it is mounted. Empty parameters are left out."""
+    query = urlencode({name: value for name, value in parameters.items() if value})
+    return quote(request.scope.get("root_path", "") + path) + (f"?{query}" if query else "")
+
+
+def day(time: datetime) -> str:
+    return f"{time.day} {time:%b %Y}"
+
+
+def minute(time: datetime) -> str:
+    return f"{day(time)}, {time:%H:%M} UTC"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def span(length: timedelta) -> str:
+    """A length of time in round words: "3 days"."""
+    unit = next((name for name, size in UNITS.items() if abs(length) >= 2 * size), "minute")
+    return counted(max(1, round(abs(length) / UNITS[unit])), unit)
+
+
+def outward(url: str | None) -> str:
+    """An address from the web if it is safe to link to, and otherwise nothing."""
+    return split_credentials(absolute(url) or "")[0]
+
+
+def site(url: str | None) -> str:
+    return host(url or "").removeprefix("www.")
+
+
+_templates = Environment(
+    loader=PackageLoader("feedvault.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters |= {
+    function.__name__: function
+    for function in (counted, day, minute, outward, pieces, redact, site, span)
+}

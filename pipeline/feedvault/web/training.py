@@ -1,0 +1,132 @@
+"""What the trainer does with a lesson: learn a wrapper, and try it on the page and its siblings."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from feedvault.errors import PageError, WrapperError
+from feedvault.query.objects import Version
+from feedvault.web.context import Context
+from feedvault.web.documents import captured_page
+from feedvault.wrappers import Document, Example, Match, Wrapper, learn_wrapper
+from feedvault.wrappers.examples import Labelling
+
+SIBLINGS = 5
+VALUES_SHOWN = 200  # for each field on each page
+
+
+class Rejection(BaseModel):
+    version_id: str
+    value: str
+
+
+class TaughtField(BaseModel):
+    name: str = Field(min_length=1, max_length=60)
+    attribute: Literal["href"] | None = None
+    examples: list[str] = Field(min_length=1, max_length=50)
+    rejected: list[Rejection] = Field([], max_length=200)
+
+
+class Lesson(BaseModel):
+    """Examples from one archived page, and wrong values from it or from its siblings."""
+
+    version_id: str
+    fields: list[TaughtField] = Field(min_length=1, max_length=20)
+    labelled: Labelling = "some"
+
+
+@dataclass(frozen=True)
+class Specimen:
+    version: Version
+    page: Document
+
+
+@dataclass(frozen=True)
+class Found:
+    field: str
+    value: str
+    element: int
+    """The number of the element that holds it, in the order of the page."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a wrapper extracts from one page."""
+
+    object_id: str
+    version_id: str
+    title: str
+    status: str
+    reason: str | None
+    count: int
+    found: list[Found]
+
+
+def specimens(context: Context, version: Version) -> list[Specimen]:
+    """The page, and then the newest others of its feed and site."""
+    source = captured_page(context, version)
+    chosen = [Specimen(version, _parsed(source.html, source.content_type))]
+    for sibling in _siblings(context, version):
+        if (other := context.pages.source(sibling)) is not None:
+            with suppress(PageError):
+                chosen.append(Specimen(sibling, _parsed(other.html, other.content_type)))
+        if len(chosen) > SIBLINGS:
+            break
+    return chosen
+
+
+def learn(lesson: Lesson, pages: Sequence[Specimen]) -> Wrapper:
+    values = {field.name: field.examples for field in lesson.fields}
+    if len(values) < len(lesson.fields):
+        raise WrapperError("Two fields have the same name")
+    taught, *siblings = pages
+    examples = [Example(taught.page, values, lesson.labelled, _rejected(lesson, taught))]
+    unlabelled = []
+    for sibling in siblings:
+        if rejected := _rejected(lesson, sibling):
+            examples.append(Example(sibling.page, {}, "some", rejected))
+        else:
+            unlabelled.append(sibling.page)
+    attributes = {field.name: field.attribute for field in lesson.fields if field.attribute}
+    return learn_wrapper(examples, attributes=attributes, unlabelled=unlabelled)
+
+
+def try_on(wrapper: Wrapper, specimen: Specimen) -> Trial:
+    result, version = wrapper.apply(specimen.page), specimen.version
+    numbers = {element: n for n, element in enumerate(specimen.page.root.element.iter())}
+
+    def found(field: str, match: Match) -> Found:
+        return Found(field, match.value, numbers.get(match.span.node.element, 0))
+
+    return Trial(
+        object_id=version.object_id,
+        version_id=version.version_id,
+        title=version.title or version.url or "Untitled",
+        status=result.status,
+        reason=result.reason,
+        count=sum(map(len, result.matches.values())),
+        found=[
+            found(f, m) for f, matches in result.matches.items() for m in matches[:VALUES_SHOWN]
+        ],
+    )
+
+
+def _siblings(context: Context, version: Version) -> Iterator[Version]:
+    archive = context.archive
+    newest = archive.results(domain=version.domain, feed=version.feed_id, limit=3 * SIBLINGS)
+    return (archive.show(h.object_id) for h in newest.hits if h.object_id != version.object_id)
+
+
+def _rejected(lesson: Lesson, specimen: Specimen) -> dict[str, list[str]]:
+    here = specimen.version.version_id
+    wrong = {f.name: [r.value for r in f.rejected if r.version_id == here] for f in lesson.fields}
+    return {name: values for name, values in wrong.items() if values}
+
+
+@lru_cache(maxsize=2 * (SIBLINGS + 1))  # every click learns again from the same pages
+def _parsed(html: bytes, content_type: str | None) -> Document:
+    return Document.parse(html, content_type)
