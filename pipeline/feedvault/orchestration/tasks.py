@@ -1,0 +1,48 @@
+"""What the DAGs' tasks do. A task imports this when it runs, as it loads the whole store."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from feedvault.ids import BUCKETS
+from feedvault.orchestration.connection import Connections, use_connection
+from feedvault.settings import load_settings
+from feedvault.stages.job import Job, Report, Shard
+from feedvault.stages.pipeline import Step
+from feedvault.store import Store
+from feedvault.urls import redact
+
+Counts = dict[str, int]
+
+log = logging.getLogger("airflow.task.feedvault")
+
+
+def open_job(connections: Connections, *, create: bool = False, force: bool = False) -> Job:
+    settings = load_settings()
+    use_connection(settings, connections)
+    store = Store.open(settings.archive, create=create, settings=settings)
+    return Job(store, settings, force=force)
+
+
+def shards_of(job: Job) -> list[list[int]]:
+    """Each shard's index and count. The count travels along, as workers' settings may differ."""
+    count = min(job.settings.workers, BUCKETS)
+    return [[index, count] for index in range(count)]
+
+
+def run_step(job: Job, step: Step, shard: Sequence[int] = (0, 1)) -> Counts:
+    return log_report(step.name, step(replace(job, shard=Shard(*shard))))
+
+
+def log_report(name: str, report: Report) -> Counts:
+    for failure in report.failures:
+        log.warning("%s: %s", redact(failure.subject), redact(failure.reason))
+    return log_counts(name, [report.counts, {"failures": report.failed}])
+
+
+def log_counts(name: str, parts: Iterable[Mapping[str, int]]) -> Counts:
+    total = sum(map(Counter, parts), Counter[str]())
+    summary = ", ".join(f"{number:,} {what}" for what, number in total.items())
+    log.info("%s: %s", name, summary or "nothing to do")
+    return dict(total)
