@@ -71,7 +71,7 @@ class Archive:
         limit: int = 10,
         offset: int = 0,
     ) -> Results:
-        """A page of hits with their highlights, the number of all hits, and their spread in time."""
+        """A page of hits with highlights, the number of all hits, and their spread in time."""
         since, until = date_range(since, until)
         return self._searcher.search(
             Request(

@@ -50,7 +50,9 @@ class Writer:
         self._documents, self._extractions = [], []
         self._bodies = {}
 
-    def capture(self, name, text=None, *, on=1, title="", feed=None, comments=(), **fields):
+    def capture(
+        self, name, text=None, *, on=1, title="", feed=None, comments=(), links=(), **fields
+    ):
         """An extraction of the page `name`, captured on a day. Comments are (id, parent, text)."""
         url = url_of(name)
         story = fields.pop("story", address(url))
@@ -59,7 +61,7 @@ class Writer:
         fields.setdefault("outcome", "gone" if text is None else "good")
         self._waiting[ALIASES].append(Alias(story, object_id, day(on)))
         if text is not None:
-            fields["body_id"] = self._body(object_id, title, text, fields["language"])
+            fields["body_id"] = self._body(object_id, title, text, fields["language"], links)
             fields.setdefault("content_hash", digest(title, text))
         if feed:
             fields["feed_id"] = self.item(feed, url, on=on, story=story, title=title)
@@ -116,12 +118,12 @@ class Writer:
         self._documents, self._extractions = [], []
         return Archive(self.store)
 
-    def _body(self, object_id, title, text, language):
+    def _body(self, object_id, title, text, language, links):
         key = object_id, title, text
         if key not in self._bodies:
             self._bodies[key] = body_id = next(self._serials)
             self._waiting[BODIES].append(
-                row(Body, body_id=body_id, text=text, html=f"<p>{text}</p>")
+                row(Body, body_id=body_id, text=text, html=f"<p>{text}</p>", links=links)
             )
             self._waiting[ZONES].append(StoredZone(body_id, 0, "article", "/html/body/p", 1.0))
             self._documents.append(Document(body_id, title, text, language))

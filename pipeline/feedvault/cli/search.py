@@ -87,7 +87,7 @@ def _print_hit(hit: Hit) -> None:
     print_styled((text, MARKED if marked else "bold") for text, marked in title)
     day = f"{hit.published_at:%Y-%m-%d}" if hit.published_at else "undated"
     score = f"  score {hit.score:.2f}" if hit.score else ""
-    print_styled([("  ", ""), (hit.url, "cyan"), (f"  {day}{score}", "dim")])
+    print_styled([("  ", ""), (hit.url or hit.object_id, "cyan"), (f"  {day}{score}", "dim")])
     snippet = (
         (text, MARKED if marked else "") for text, marked in pieces(hit.snippet, hit.highlights)
     )

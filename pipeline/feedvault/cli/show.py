@@ -81,14 +81,15 @@ def history(
         rows = table_of(type(versions[0]), versions).select([*HISTORY_COLUMNS, "text"])
         print_rows(rows.append_column("changes", [[as_text(edit) for edit in edits]]), format)
         return
-    print_styled([(versions[-1].title or "(no title)", "bold"), ("\n" + versions[-1].url, "cyan")])
+    latest = versions[-1]
+    print_styled([(latest.title or "(no title)", "bold"), (f"\n{latest.url or ''}", "cyan")])
     for version, edit in zip(versions, edits, strict=True):
         details = f"  captured {_time(version.captured_at)}  {version.version_id}"
         print_styled([(f"\nVersion {version.version}", "bold"), (details, "dim")])
         if edit:
             print_styled((as_text([change]), STYLES[change.kind]) for change in edit)
-    if gone_at := versions[-1].gone_at:
-        print_styled([(f"\nGone from the web by {_time(gone_at)}", "bold")])
+    if latest.gone_at:
+        print_styled([(f"\nGone from the web by {_time(latest.gone_at)}", "bold")])
 
 
 def _save_page(archive: Archive, version: Version, path: Path) -> None:

@@ -19,7 +19,6 @@ from feedvault.query.ranking import Collection, Mask, find_slots
 from feedvault.query.views import select
 from feedvault.semantics.terms import fold
 from feedvault.store import Snapshot, Store
-from feedvault.store.rowgroups import RowGroups
 from feedvault.store.schema.index import POSTINGS
 from feedvault.urls import host
 
@@ -63,11 +62,13 @@ class Facet:
 
 
 class Catalog:
-    def __init__(self, store: Store, reader: RowGroups, extractions: Snapshot) -> None:
+    def __init__(self, store: Store, extractions: Snapshot) -> None:
         self.extractions = extractions
+        self._index = store.snapshot(POSTINGS)
         self._store = store
         rows = self._select(
-            "object_id, body_id, epoch_us(captured_at) AS captured, epoch_us(published_at) AS published"
+            "object_id, body_id, "
+            "epoch_us(captured_at) AS captured, epoch_us(published_at) AS published"
         )
         objects = pc.run_end_encode(rows["object_id"].combine_chunks())
         self.object_ids: pa.Array = objects.values
@@ -77,7 +78,7 @@ class Catalog:
         self._published = rows["published"].fill_null(UNDATED).to_numpy()
         self._body_ids, self._slots = np.unique(rows["body_id"].to_numpy(), return_inverse=True)
 
-        lengths = read_lengths(reader, store.snapshot(POSTINGS))
+        lengths = read_lengths(store.row_groups, self._index)
         self._stemmers = sorted(lengths)
         self._lengths = np.zeros(len(self._body_ids), np.int32)
         self._stemmer_numbers = np.full(len(self._body_ids), -1, np.int8)
@@ -91,6 +92,12 @@ class Catalog:
     def unindexed(self) -> Integers:
         """The bodies that this version of the tokenizer has not indexed."""
         return self._body_ids[self._stemmer_numbers < 0]
+
+    def holds_for(self, extractions: Snapshot) -> bool:
+        """Whether nothing has been extracted since, nor anything that was missing indexed."""
+        if extractions != self.extractions:
+            return False
+        return not len(self.unindexed) or self._index == self._store.snapshot(POSTINGS)
 
     def in_language(self, language: str) -> Mask:
         return self._languages.readings_with(language.strip().lower().replace("_", "-"))

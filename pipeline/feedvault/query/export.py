@@ -15,7 +15,7 @@ from typing import Any, TextIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from feedvault.errors import StorageError, UsageError
+from feedvault.errors import QueryError, StorageError, UsageError
 from feedvault.store.columns import columns_of
 
 FORMATS = {".parquet": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
@@ -86,7 +86,7 @@ def table_of(kind: type, rows: Sequence[object], *, without: Sequence[str] = ())
 
 def rows_of(reader: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
     for batch in reader:
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        yield from zip(*map(_values, batch.columns), strict=True)
 
 
 def cell_text(value: object) -> str:
@@ -105,6 +105,15 @@ def distinct_names(names: Sequence[str]) -> list[str]:
             candidate = f"{name}_{repeat}"
         chosen.append(candidate)
     return chosen
+
+
+def _values(column: pa.Array) -> list[Any]:
+    try:
+        return list(column.to_pylist(maps_as_pydicts="strict"))
+    except (OverflowError, ValueError, TypeError) as error:
+        raise QueryError(
+            f"A value of type {column.type} cannot be printed; cast it to VARCHAR: {error}"
+        ) from None
 
 
 def _write_parquet(reader: pa.RecordBatchReader, path: Path) -> int:

@@ -10,7 +10,7 @@ from feedvault.store import Snapshot, Store
 from feedvault.store.rowgroups import RowGroups
 from feedvault.store.schema.index import POSTINGS
 
-__all__ = ["Document", "index_bodies", "read_lengths", "read_postings"]
+__all__ = ["Document", "by_term", "index_bodies", "read_lengths", "read_postings"]
 
 _WITH_POSITIONS = ("term", "tokenizer", *LIST_COLUMNS)
 _WITHOUT_POSITIONS = _WITH_POSITIONS[:-1]
@@ -26,16 +26,17 @@ def read_postings(
 ) -> dict[str, Postings]:
     """The postings of those of the terms that the index holds."""
     columns = _WITH_POSITIONS if positions else _WITHOUT_POSITIONS
-    return _by_term(reader.holding(index, "term", terms, columns)) if terms else {}
+    return by_term(reader.holding(index, "term", terms, columns)) if terms else {}
 
 
 def read_lengths(reader: RowGroups, index: Snapshot) -> dict[str, Postings]:
     """For each stemmer, the bodies indexed with it. Their counts are their lengths in words."""
     rows = reader.between(index, "term", LENGTH_PREFIX, LENGTH_PREFIX + "~", _WITHOUT_POSITIONS)
-    return {term.removeprefix(LENGTH_PREFIX): found for term, found in _by_term(rows).items()}
+    return {term.removeprefix(LENGTH_PREFIX): found for term, found in by_term(rows).items()}
 
 
-def _by_term(rows: pa.Table) -> dict[str, Postings]:
+def by_term(rows: pa.Table) -> dict[str, Postings]:
+    """Index rows as postings, leaving out those of other tokenizers."""
     grouped: dict[str, list[pa.Table]] = {}
     labels = zip(rows["term"].to_pylist(), rows["tokenizer"].to_pylist(), strict=True)
     for at, (term, tokenizer) in enumerate(labels):

@@ -3,12 +3,20 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from feedvault.errors import NotFoundError
 from feedvault.query.versions import Run, counted, runs_of
-from feedvault.store import Snapshot, Store
-from feedvault.store.rowgroups import RowGroups
-from feedvault.store.schema.objects import ALIASES, BODIES, COMMENTS, EXTRACTIONS, Body, Extraction
+from feedvault.store import Snapshot, Store, TableSpec
+from feedvault.store.schema.objects import (
+    ALIASES,
+    BODIES,
+    CLAIMS,
+    COMMENTS,
+    EXTRACTIONS,
+    Body,
+    Extraction,
+)
 from feedvault.urls import address, redact
 
 
@@ -20,8 +28,8 @@ class Version:
     version_id: str
     version: int
     feed_id: str | None
-    url: str
-    domain: str
+    url: str | None
+    domain: str | None
     title: str | None
     text: str
     html: str
@@ -39,7 +47,7 @@ class Version:
     method: str | None
     confidence: float | None
     reason: str | None
-    capture_id: str
+    capture_id: str | None
     body_id: int | None
 
 
@@ -60,9 +68,9 @@ class Comment:
 class Objects:
     """A reference is an address, an `object_id` or a `version_id`."""
 
-    def __init__(self, store: Store, reader: RowGroups | None = None) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._reader = reader or RowGroups(store.blobs)
+        self._reader = store.row_groups
 
     def show(self, reference: str, as_of: datetime | None = None) -> Version:
         """The version that a `version_id` names, or else the object's latest."""
@@ -103,8 +111,12 @@ class Objects:
         """The `object_id` of each of the addresses that leads to an object."""
         keys = {url: _stories(url) for url in urls}
         wanted = {story for stories in keys.values() for story in stories}
-        rows = self._reader.holding(self._store.snapshot(ALIASES), "story", wanted)
-        known = {alias.story: alias.object_id for alias in ALIASES.from_arrow(rows)}
+        known = self._pairs(ALIASES, "story", "object_id", wanted)
+        if unknown := [url for url, stories in keys.items() if known.keys().isdisjoint(stories)]:
+            # No feed gave these, but a redirect may have led there, or a page called it canonical.
+            claims = self._pairs(CLAIMS, "address", "story", {keys[url][0] for url in unknown})
+            owners = self._pairs(ALIASES, "story", "object_id", set(claims.values()))
+            known |= {page: owners[story] for page, story in claims.items() if story in owners}
         return {url: known[s] for url, stories in keys.items() for s in stories if s in known}
 
     def extractions(
@@ -120,10 +132,13 @@ class Objects:
 
     def texts(self, runs: Iterable[Run]) -> dict[int | None, str]:
         """The text of some versions, by `body_id`."""
-        wanted = {run.last.body_id for run in runs}
-        bodies = self._store.snapshot(BODIES)
-        rows = self._reader.holding(bodies, "body_id", wanted, ["body_id", "text"])
-        return dict(zip(rows["body_id"].to_pylist(), rows["text"].to_pylist(), strict=True))
+        return self._pairs(BODIES, "body_id", "text", {run.last.body_id for run in runs})
+
+    def _pairs(
+        self, spec: TableSpec[Any], key: str, value: str, wanted: Collection[object]
+    ) -> dict[Any, str]:
+        rows = self._reader.holding(self._store.snapshot(spec), key, wanted, [key, value])
+        return dict(zip(rows[key].to_pylist(), rows[value].to_pylist(), strict=True))
 
     def _find(self, reference: str) -> list[Extraction]:
         reference = reference.encode(errors="replace").decode().strip()

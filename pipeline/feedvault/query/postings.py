@@ -8,6 +8,7 @@ length term, which names its stemmer and counts all of its words.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from feedvault.semantics.terms import TOKENIZER_VERSION, stemming_language, terms_of, words
 from feedvault.store.schema.index import POSTINGS
 
-Integers = NDArray[np.int64] | NDArray[np.int32]
+Integers = NDArray[np.signedinteger[Any]]
 
 LENGTH_PREFIX = " "  # no word starts with it, and it sorts before all that do
 ROW_GROUP_POSTINGS = 16_384

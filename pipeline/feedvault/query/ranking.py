@@ -191,14 +191,14 @@ def _places(terms: list[_Located], candidates: Mask, offset: int) -> NDArray[np.
 
 def _sorted_set(values: NDArray[np.int64]) -> NDArray[np.int64]:
     values.sort(kind="stable")
-    return values[np.diff(values, prepend=-1) != 0]
+    return values.compress(np.diff(values, prepend=-1) != 0)
 
 
 def _common(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int64]:
     # A stable sort of two sorted runs is one merge, several times as fast as np.intersect1d.
     merged = np.concatenate([first, second])
     merged.sort(kind="stable")
-    return merged[1:][merged[1:] == merged[:-1]]
+    return merged[1:].compress(merged[1:] == merged[:-1])
 
 
 def _mask(size: int, groups: Sequence[Integers]) -> Mask:

@@ -1,4 +1,4 @@
-"""Search: choose the versions visible at a time, rank them, filter, and describe one page of hits."""
+"""Search: choose the versions visible at a time, rank them, and describe one page of hits."""
 
 import logging
 import threading
@@ -19,7 +19,6 @@ from feedvault.query.snippets import Span, highlights_in, snippet_of
 from feedvault.query.syntax import Query, parse_query
 from feedvault.query.versions import Run, runs_of
 from feedvault.store import Store
-from feedvault.store.rowgroups import RowGroups
 from feedvault.store.schema.index import POSTINGS
 from feedvault.store.schema.objects import EXTRACTIONS
 
@@ -54,7 +53,7 @@ class Hit:
     object_id: str
     version_id: str
     version: int
-    url: str
+    url: str | None
     title: str | None
     published_at: datetime | None
     captured_at: datetime
@@ -87,7 +86,7 @@ class Matches:
     ranking: Ranking
 
     def page(self) -> list[tuple[str, float]]:
-        """The object ids and scores of the page asked for. Ties go by id, so pages never overlap."""
+        """The page's object ids and scores. Ties go by id, so that pages never overlap."""
         request, slots = self.request, self.ranking.slots
         by_date = request.sort == "date" or not parse_query(request.words).required
         keys = self.moment.published[slots] if by_date else self.ranking.scores
@@ -111,8 +110,7 @@ class Searcher:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._reader = RowGroups(store.blobs)
-        self.objects = Objects(store, self._reader)
+        self.objects = Objects(store)
         self._feeds = FeedFilter(store)
         self._catalog: Catalog | None = None
         self._loading = threading.Lock()
@@ -133,17 +131,16 @@ class Searcher:
         query = parse_query(request.words)
         index = self._store.snapshot(POSTINGS)
         counted, placed = terms_needed(query, moment.collection)
-        postings = read_postings(self._reader, index, counted, positions=False)
-        postings |= read_postings(self._reader, index, placed, positions=True)
+        postings = read_postings(self._store.row_groups, index, counted, positions=False)
+        postings |= read_postings(self._store.row_groups, index, placed, positions=True)
         ranking = rank(query, postings, moment.collection, self._allowed(request, catalog, moment))
         return Matches(request, catalog, moment, ranking)
 
     def catalog(self) -> Catalog:
         with self._loading:
             extractions = self._store.snapshot(EXTRACTIONS)
-            stale = self._catalog is None or self._catalog.extractions != extractions
-            if self._catalog is None or stale or len(self._catalog.unindexed):
-                self._catalog = Catalog(self._store, self._reader, extractions)
+            if self._catalog is None or not self._catalog.holds_for(extractions):
+                self._catalog = Catalog(self._store, extractions)
                 if missing := len(self._catalog.unindexed):
                     logger.warning(
                         "%d texts are missing from the term index: run `feedvault compact`", missing

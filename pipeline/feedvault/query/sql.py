@@ -6,8 +6,10 @@ from datetime import datetime
 
 import duckdb
 import pyarrow as pa
+from duckdb.func import PythonUDFType
 
 from feedvault.errors import QueryError
+from feedvault.query import wrapped
 from feedvault.query.search import Request, Searcher
 from feedvault.query.views import Binder, explaining, public_names
 from feedvault.store import Store
@@ -16,11 +18,13 @@ Parameters = Sequence[object] | Mapping[str, object] | None
 
 BATCH_ROWS = 8192
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _WORD = re.compile(r"\w+")
 # With these a query can reach a view without naming it.
 _INTROSPECTION = re.compile(
     r"\b(show|information_schema|pg_catalog|sqlite_\w+|duckdb_\w+|pragma\w*|query(_table)?\s*\()"
 )
+_UNKNOWN_TABLE = re.compile(r'Catalog Error: Table with name "?(.*?)"? does not exist')
 _MATCHES = "STRUCT(object_id VARCHAR, score DOUBLE, occurrences INTEGER)[]"
 
 
@@ -31,16 +35,19 @@ def connect(
     query: str | None = None,
 ) -> duckdb.DuckDBPyConnection:
     """A connection on the archive as it is now, with every view or those that a query may need."""
+    text = (query or "").lower()
+    everything = query is None or _INTROSPECTION.search(text)
+    words = set(_WORD.findall(text))
     connection = store.engine.connect()
     with explaining():
         binder = Binder(connection, store, as_of)
-        names = binder.names
-        if query is not None and not _INTROSPECTION.search(query.lower()):
-            words = set(_WORD.findall(query.lower()))
-            names = [name for name in names if words.issuperset(name.split("."))]
+        names = [name for name in binder.names if everything or words.issuperset(name.split("."))]
         if {"search", "term_frequency"}.intersection(names):
             _add_search(connection, searcher or Searcher(store), as_of)
-        binder.bind(names)
+        own = wrapped.wrapped_views(store) if everything or wrapped.PREFIX in text else {}
+        binder.bind([*names, wrapped.SOURCE] if own else names)
+        for statement in own.values():
+            connection.execute(statement)
     return connection
 
 
@@ -64,6 +71,8 @@ def stream_sql(
     searcher: Searcher | None = None,
 ) -> pa.RecordBatchReader:
     """A query's result in batches. The connection lives as long as the reader."""
+    if _SURROGATE.search(query):
+        raise QueryError("The query is not valid UTF-8")
     connection = connect(store, as_of, searcher, query)
     try:
         with explaining():
@@ -75,10 +84,8 @@ def stream_sql(
             )
     except QueryError as error:
         connection.close()
-        if unknown := re.match(
-            r'Catalog Error: Table with name "?(.*?)"? does not exist', str(error)
-        ):
-            names = ", ".join(public_names())
+        if unknown := _UNKNOWN_TABLE.match(str(error)):
+            names = ", ".join([*public_names(), *wrapped.wrapped_views(store)])
             raise QueryError(f"There is no view {unknown[1]}. There are: {names}") from error
         raise
 
@@ -97,4 +104,4 @@ def _add_search(
         found = [table.to_struct_array().combine_chunks() for table in tables]
         return pa.concat_arrays([pa.ListArray.from_arrays([0, len(each)], each) for each in found])
 
-    connection.create_function("_matches", matches, ["VARCHAR"], _MATCHES, type="arrow")
+    connection.create_function("_matches", matches, ["VARCHAR"], _MATCHES, type=PythonUDFType.ARROW)

@@ -11,7 +11,6 @@ from feedvault.stages.job import Job, Report
 from feedvault.store import Store
 from feedvault.store.blobs.folder import UNFINISHED
 from feedvault.store.compaction import compact
-from feedvault.store.rowgroups import RowGroups
 from feedvault.store.schema import all_tables
 from feedvault.store.schema.index import POSTINGS
 from feedvault.store.schema.objects import BODIES, EXTRACTIONS
@@ -47,8 +46,8 @@ def tidy(job: Job) -> Report:
 
 def reindex(store: Store) -> int:
     """Index the bodies that this version of the tokenizer has not, and say how many there were."""
-    reader, extractions = RowGroups(store.blobs), store.snapshot(EXTRACTIONS)
-    missing = Catalog(store, reader, extractions).unindexed
+    reader, extractions = store.row_groups, store.snapshot(EXTRACTIONS)
+    missing = Catalog(store, extractions).unindexed
     if not len(missing):
         return 0
     labels = store.sql(_UNINDEXED, extractions, missing=pa.table({"body_id": missing}))

@@ -91,8 +91,8 @@ def _merge(
     store: Store, spec: TableSpec[Any], files: list[DataFile], arrange: Arrange | None
 ) -> DataFile | None:
     """The file that now stands for these, or None if another merge took one of them first."""
-    stretches = _stretches(RowGroups(store.blobs), spec, files)
-    parts = (part for rows in stretches for part in (arrange(rows) if arrange else [rows]))
+    ordered = stretches(RowGroups(store.blobs), spec, files)
+    parts = (part for rows in ordered for part in (arrange(rows) if arrange else [rows]))
     merged = write_file(store.blobs, spec, parts)
     keys = {file.key for file in files}
     for _ in range(COMMIT_ATTEMPTS):
@@ -103,8 +103,8 @@ def _merge(
     return None
 
 
-def _stretches(
-    reader: RowGroups, spec: TableSpec[Any], files: list[DataFile]
+def stretches(
+    reader: RowGroups, spec: TableSpec[Any], files: list[DataFile], pool_bytes: int = POOL_BYTES
 ) -> Iterator[pa.Table]:
     """The files' rows in the table's order, a bounded stretch at a time.
 
@@ -114,17 +114,18 @@ def _stretches(
     groups = [(file, index) for file in files for index in range(reader.count(file))]
     floors: list[Any] = [None] * len(groups)
     if spec.order:
-        floors = [low for file in files for low, _ in reader.bounds(file, spec.order[0])]
+        floors = [span and span[0] for file in files for span in reader.spans(file, spec.order[0])]
         taken = sorted(range(len(groups)), key=lambda at: (floors[at] is not None, floors[at]))
         groups, floors = [groups[at] for at in taken], [floors[at] for at in taken]
 
     pool: list[pa.Table] = []
     fresh = 0
     for at, (file, index) in enumerate(groups):
-        if fresh >= POOL_BYTES and not (spec.order and floors[at] == floors[0]):
+        if fresh >= pool_bytes and not (spec.order and floors[at] == floors[0]):
             complete, rest = _split(spec, pool, floors[at])
             pool, fresh = [rest], 0
-            yield from [complete] * bool(complete.num_rows)
+            if complete.num_rows:
+                yield complete
         pool.append(reader.read(file, [index]).cast(spec.schema))
         fresh += pool[-1].nbytes
     yield _sorted(spec, pool)

@@ -5,7 +5,7 @@ DuckDB prunes row groups too, but takes milliseconds to plan a query and walks e
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -19,10 +19,30 @@ from feedvault.errors import StorageError
 from feedvault.store.blobs import Blobs
 from feedvault.store.files import DataFile, Snapshot
 
-FOOTERS_KEPT = 4096
+FOOTERS_KEPT = 2048
 
-Bounds = list[tuple[Any, Any]]
-"""Each row group's least and greatest value in one column, or None and None where unknown."""
+Span = tuple[Any, Any] | None
+"""The least and the greatest value of a column in a file or a row group, where known."""
+
+
+class _Index:
+    """The spans of a file's row groups. If they are in order, they are searched by bisection."""
+
+    def __init__(self, spans: list[Span]) -> None:
+        self.spans = spans
+        known = [span for span in spans if span]
+        self._edges = [edge for span in known for edge in span]
+        self._ordered = spans[: len(known)] == known and self._edges == sorted(self._edges)
+        self._unknown = range(len(known), len(spans))
+
+    def reaching(self, lows: list[Any], highs: list[Any]) -> list[int]:
+        if not self._ordered:
+            return [at for at, span in enumerate(self.spans) if _reaches(span, lows, highs)]
+        found = set(self._unknown)
+        for low, high in zip(lows, highs, strict=True):
+            first, end = bisect_left(self._edges, low), bisect_right(self._edges, high)
+            found.update(range(first // 2, (end + 1) // 2))
+        return sorted(found)
 
 
 class RowGroups:
@@ -31,7 +51,7 @@ class RowGroups:
     def __init__(self, blobs: Blobs) -> None:
         self._blobs = blobs
         self._footer = lru_cache(FOOTERS_KEPT)(self._read_footer)
-        self._bounds = lru_cache(FOOTERS_KEPT)(self._read_bounds)
+        self._index = lru_cache(FOOTERS_KEPT)(self._read_index)
 
     def holding(
         self, snapshot: Snapshot, column: str, values: Collection[Any], columns: Sequence[str] = ()
@@ -58,8 +78,8 @@ class RowGroups:
     def count(self, file: DataFile) -> int:
         return int(self._footer(file.key, file.size).num_row_groups)
 
-    def bounds(self, file: DataFile, column: str) -> Bounds:
-        return self._bounds(file.key, file.size, column)
+    def spans(self, file: DataFile, column: str) -> list[Span]:
+        return self._index(file.key, file.size, column).spans
 
     def read(self, file: DataFile, indices: Sequence[int], columns: Sequence[str] = ()) -> pa.Table:
         footer = self._footer(file.key, file.size)
@@ -76,28 +96,20 @@ class RowGroups:
         columns: Sequence[str],
     ) -> Iterator[pa.Table]:
         """The row groups that reach into one of some ranges, which are in order and apart."""
-
-        def overlaps(least: Any, greatest: Any) -> bool:
-            if least is None:
-                return bool(lows)
-            at = bisect_left(highs, least)
-            return at < len(highs) and lows[at] <= greatest
-
         for file in snapshot.files:
-            if overlaps(*file.bounds.get(column, (None, None))):
-                for index, span in enumerate(self.bounds(file, column)):
-                    if overlaps(*span):
-                        yield self.read(file, [index], columns)
+            if _reaches(file.bounds.get(column), lows, highs):
+                for index in self._index(file.key, file.size, column).reaching(lows, highs):
+                    yield self.read(file, [index], columns)
 
     def _read_footer(self, key: str, size: int) -> pq.FileMetaData:
         with self._opening(key, size) as source:
             return pq.read_metadata(source)
 
-    def _read_bounds(self, key: str, size: int, column: str) -> Bounds:
+    def _read_index(self, key: str, size: int, column: str) -> _Index:
         footer = self._footer(key, size)
         at = [footer.schema.column(n).path for n in range(footer.num_columns)].index(column)
         found = (footer.row_group(n).column(at).statistics for n in range(footer.num_row_groups))
-        return [(s.min, s.max) if s and s.has_min_max else (None, None) for s in found]
+        return _Index([(s.min, s.max) if s and s.has_min_max else None for s in found])
 
     @contextmanager
     def _opening(self, key: str, size: int) -> Iterator[Any]:
@@ -109,6 +121,13 @@ class RowGroups:
                 f"Cannot read {self._blobs.location}/{key} (`feedvault verify` says more): "
                 + str(error).partition("\n")[0]
             ) from error
+
+
+def _reaches(span: Span, lows: list[Any], highs: list[Any]) -> bool:
+    if span is None:
+        return bool(lows)
+    at = bisect_left(highs, span[0])
+    return at < len(highs) and lows[at] <= span[1]
 
 
 def _where(rows: pa.Table, mask: pa.ChunkedArray) -> pa.Table:

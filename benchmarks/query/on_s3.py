@@ -1,0 +1,96 @@
+"""Requests and bytes for reading an archive on MinIO, counted by a relay in front of it.
+
+    python -m benchmarks.query.on_s3 FOLDER/100000/archive
+
+It takes an archive that benchmarks.query.search has generated.
+"""
+
+import argparse
+import os
+import re
+import secrets
+import select
+import socket
+import socketserver
+import threading
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+
+from benchmarks.query.generated import url_of
+from benchmarks.query.measuring import print_row
+from benchmarks.query.search import requests
+from feedvault.archive import Archive
+from feedvault.orchestration.services import Services
+from feedvault.settings import MEGABYTE
+from infra.servers import start_minio
+
+REQUEST_LINE = re.compile(rb"^(?:GET|HEAD|PUT|POST|DELETE) /", re.MULTILINE)
+
+
+class Relay(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, endpoint: str) -> None:
+        super().__init__(("127.0.0.1", 0), _Relaying)
+        self.target = urlsplit(endpoint).hostname, urlsplit(endpoint).port
+        self.traffic: Counter[str] = Counter()
+        self.lock = threading.Lock()
+
+
+class _Relaying(socketserver.BaseRequestHandler):
+    def handle(self) -> None:
+        with socket.create_connection(self.server.target) as upstream:
+            while True:
+                source = select.select([self.request, upstream], [], [])[0][0]
+                if not (data := source.recv(MEGABYTE)):
+                    return
+                with self.server.lock:
+                    if source is upstream:
+                        self.server.traffic["bytes"] += len(data)
+                    else:
+                        self.server.traffic["requests"] += len(REQUEST_LINE.findall(data))
+                (self.request if source is upstream else upstream).sendall(data)
+
+
+def measure(relay: Relay, location: str) -> None:
+    def step(name: str, action: Callable[[], object]) -> None:
+        relay.traffic.clear()
+        action()
+        print_row(name, relay.traffic["requests"], f"{relay.traffic['bytes'] / MEGABYTE:.2f}")
+
+    words, other = requests("OR of three")[0].words, requests("OR of two rare")[0].words
+    print_row("step", "requests", "MB")
+    step("search, with an empty cache", lambda: Archive(location).search(words))
+    step("the same in a new Archive", lambda: Archive(location).search(words))
+    archive = Archive(location)
+    archive.search(words)
+    step("the same in an open Archive", lambda: archive.search(words))
+    step("other words", lambda: archive.search(other))
+    step("show", lambda: archive.show(url_of(12_345)))
+    query = "SELECT domain, count(*) FROM objects GROUP BY ALL"
+    step("count objects by domain", lambda: archive.sql(query))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive", type=Path)
+    folder = parser.parse_args().archive
+    with TemporaryDirectory() as scratch, Services(Path(scratch)) as services:
+        minio = start_minio(services, secrets.token_hex())
+        client = minio.client()
+        for path in filter(Path.is_file, folder.rglob("*")):
+            client.upload_file(str(path), minio.bucket, f"news/{path.relative_to(folder)}")
+        with Relay(minio.endpoint) as relay:
+            threading.Thread(target=relay.serve_forever, daemon=True).start()
+            os.environ |= minio.environment
+            os.environ["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{relay.server_address[1]}"
+            os.environ["FEEDVAULT_CACHE_DIR"] = f"{scratch}/cache"
+            measure(relay, f"s3://{minio.bucket}/news")
+            relay.shutdown()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""The two things that search is measured against: SQLite FTS5, and BM25 by a scan in DuckDB."""
+
+import sqlite3
+from datetime import datetime
+from pathlib import Path
+
+from feedvault.archive import Archive
+from feedvault.query.catalog import microseconds
+from feedvault.query.ranking import K1, TITLE_WEIGHT, B
+from feedvault.query.search import Request
+from feedvault.query.syntax import parse_query
+
+
+class Fts5:
+    """An optimised, contentless index of the latest versions alone, with rows in order of date.
+
+    All of that favours it: it has no history to choose from, and a range of dates is one of rowids.
+    """
+
+    def __init__(self, archive: Archive, path: Path) -> None:
+        fresh = not path.exists()
+        self._database = sqlite3.connect(path)
+        self._database.execute("PRAGMA mmap_size = 4000000000")
+        if fresh:
+            self._build(archive)
+
+    def top(self, request: Request) -> list[tuple[int]] | None:
+        """None for a request that it cannot answer."""
+        if request.as_of or request.feed or request.domain or request.category:
+            return None
+        query = parse_query(request.words)
+        clauses = (" OR ".join(f'"{" ".join(p)}"' for p in clause) for clause in query.required)
+        match = " AND ".join(f"({clause})" for clause in clauses)
+        match += "".join(f' NOT "{" ".join(phrase)}"' for phrase in query.excluded)
+        dates = ""
+        if request.since and request.until:
+            dates = f"AND rowid BETWEEN {_second(request.since)} AND {_second(request.until)}"
+        order = "rowid DESC" if request.sort == "date" else f"bm25(texts, {TITLE_WEIGHT}, 1)"
+        sql = f"SELECT rowid FROM texts WHERE texts MATCH ? {dates} ORDER BY {order} LIMIT 10"
+        return self._database.execute(sql, [match]).fetchall()
+
+    def _build(self, archive: Archive) -> None:
+        latest = archive.sql(
+            "SELECT body_id, epoch(published_at)::BIGINT, title FROM _versions WHERE is_latest"
+        )
+        labels = {body: rest for body, *rest in zip(*latest.to_pydict().values(), strict=True)}
+        with self._database as database:
+            database.execute("CREATE VIRTUAL TABLE texts USING fts5(title, text, content='')")
+            database.execute("INSERT INTO texts(texts, rank) VALUES ('hashsize', 64000000)")
+            for batch in archive.reader("SELECT body_id, text FROM stored.bodies"):
+                bodies = zip(*batch.to_pydict().values(), strict=True)
+                rows = ((*labels[body], text) for body, text in bodies if body in labels)
+                database.executemany("INSERT INTO texts(rowid, title, text) VALUES (?, ?, ?)", rows)
+            database.execute("INSERT INTO texts(texts) VALUES ('optimize')")
+
+
+class Scan:
+    """BM25 by brute force. Which versions are visible is worked out beforehand, and not timed."""
+
+    def __init__(self, archive: Archive, as_of: datetime | None) -> None:
+        self._connection = archive.connect(as_of=as_of)
+        self._connection.execute("SET threads = 1")
+        self._connection.execute(
+            "CREATE TABLE visible AS SELECT body_id, object_id, title, published_at, domain, "
+            "categories FROM _versions WHERE is_latest"
+        )
+
+    def top(self, request: Request) -> list[tuple[str, float]]:
+        query = parse_query(request.words)
+        phrases = [*query.sought, *query.excluded]
+        counts = ", ".join(
+            f"{_count('text', words)} + {TITLE_WEIGHT} * {_count('title', words)} AS f{n}"
+            for n, words in enumerate(map(" ".join, phrases))
+        )
+        holders = ", ".join(f"count(*) FILTER (f{n} > 0) AS d{n}" for n in range(len(phrases)))
+        score = " + ".join(
+            f"ln(1 + (total - d{n} + 0.5) / (d{n} + 0.5)) * f{n} * {K1 + 1}"
+            f" / (f{n} + {K1} * (1 - {B} + {B} * length / mean))"
+            for n in range(len(query.sought))
+        )
+        conditions = [
+            *(" OR ".join(f"f{phrases.index(p)} > 0" for p in c) for c in query.required),
+            *(f"f{phrases.index(phrase)} = 0" for phrase in query.excluded),
+            *_filters(request),
+        ]
+        return self._connection.execute(f"""
+            WITH counted AS MATERIALIZED (
+                SELECT object_id, published_at, domain, categories, {counts},
+                    {_count("text", " ")} + {_count("title", " ")} + 2 AS length
+                FROM stored.bodies JOIN visible USING (body_id)
+            )
+            SELECT object_id, {score} AS score
+            FROM counted, (SELECT count(*) AS total, avg(length) AS mean, {holders} FROM counted)
+            WHERE ({") AND (".join(conditions)})
+            ORDER BY {"published_at" if request.sort == "date" else "score"} DESC, object_id DESC
+            LIMIT 10
+        """).fetchall()
+
+
+def _count(column: str, text: str) -> str:
+    return f"((strlen({column}) - strlen(replace({column}, '{text}', ''))) // {len(text)})"
+
+
+def _filters(request: Request) -> list[str]:
+    filters = []
+    if request.since and request.until:
+        filters.append(f"published_at BETWEEN '{request.since}' AND '{request.until}'")
+    if site := request.domain or request.feed:  # a generated site has one feed
+        filters.append(f"domain = '{site}'")
+    if request.category:
+        filters.append(f"list_contains(categories, '{request.category}')")
+    return filters
+
+
+def _second(time: datetime) -> int:
+    return microseconds(time) // 1_000_000
