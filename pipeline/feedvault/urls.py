@@ -27,7 +27,7 @@ _INDEX_PAGE = re.compile(r"/index\.(?:s?html?|php)$")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _BAD_HOST = re.compile(r"[\s<>\"\\^`{|}]")
-_PASSWORD = re.compile(r"(://[^\s/:?#]*:)(?!\d+[/?#])[^\s/]*@")
+_PASSWORD = re.compile(r"(://[^\s/:?#\[]*:)(?!\d+[/?])(?:[^\s/]*@|\S*?@)")
 
 
 def absolute(link: str | None, base: str | None = None) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
-from feedvault.feeds.months import month_number
+from feedvault.feeds.months import WEEKDAYS, month_number
 from feedvault.feeds.timezones import read_zone
 
 LONGEST_DATE = 120
@@ -27,7 +27,7 @@ _HALF_DAY = re.compile(
     r"(?P<pm>(?<![a-z])p\.?\s?m\b\.?|下午|晚上|午後|오후)|(?<![a-z])a\.?\s?m\b\.?|上午|凌晨|午前|오전",
     re.IGNORECASE,
 )
-_TOKEN = re.compile(r"\d+|[^\s\d.,/:;|()'،-]+")
+_TOKEN = re.compile(r"\d+|[\u0e01-\u0e4e][\u0e01-\u0e4e.]*|[^\s\d.,/:;|()'،-]+")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)[/-](\d\d?)[/-]\d{2,4}")
 
 
@@ -104,7 +104,8 @@ def _day(text: str, style: DateStyle) -> date | None:
     tokens = _TOKEN.findall(text)
     numbers = [token for token in tokens if token.isdecimal()]
     if len(numbers) == 3:
-        return _numeric_day(numbers, style.day_first, slashed=bool(_DAY_AND_MONTH.search(text)))
+        day_first = style.day_first if _DAY_AND_MONTH.search(text) else True
+        return _numeric_day(numbers, day_first, weekday=tokens[0].lower())
     if len(numbers) != 2:
         return None
     day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
@@ -115,18 +116,17 @@ def _day(text: str, style: DateStyle) -> date | None:
     return date(_full_year(year), month, int(day)) if month else None
 
 
-def _numeric_day(numbers: list[str], day_first: bool | None, slashed: bool) -> date | None:
+def _numeric_day(numbers: list[str], day_first: bool | None, weekday: str) -> date | None:
     if len(numbers[0]) == 4:
         return date(_full_year(numbers[0]), int(numbers[1]), int(numbers[2]))
-    first, second = int(numbers[0]), int(numbers[1])
+    first, second, year = int(numbers[0]), int(numbers[1]), _full_year(numbers[2])
     if max(first, second) > 12 or first == second:
-        day_first = first > 12
-    elif not slashed:
-        day_first = True
-    elif day_first is None:
-        return None
-    day, month = (first, second) if day_first else (second, first)
-    return date(_full_year(numbers[2]), month, day)
+        return date(year, min(first, second), max(first, second))
+    readings = [date(year, second, first), date(year, first, second)]
+    named = [day for day in readings if WEEKDAYS[day.weekday()].startswith(weekday)]
+    if len(named) == 1 and len(weekday) >= 3:
+        return named[0]
+    return None if day_first is None else readings[0 if day_first else 1]
 
 
 def _full_year(digits: str) -> int:

@@ -118,7 +118,7 @@ def _same_story(equal: set[str], agree: set[str], differ: set[str]) -> bool:
     if "guid" in agree:
         return "title" not in differ or bool(agree & {"published", "description"})
     if "link" in agree:
-        if "title" not in differ:
+        if "title" not in differ or differ == {"title"}:
             return not (retold and "guid" in differ)
         return "description" in agree or (
             "published" in agree and not {"guid", "description"} <= differ

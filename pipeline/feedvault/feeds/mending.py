@@ -14,18 +14,25 @@ from lxml import etree
 
 RECORDS = frozenset({"item", "entry", "url", "sitemap"})  # kept whole or not at all
 LEAVES = frozenset({"link", "guid", "id", "pubdate", "published", "updated", "loc", "lastmod"})
+PROSE = frozenset({"title", "description", "summary", "content", "content:encoded"})
 VOID_HTML = frozenset({"br", "hr", "img", "input", "meta", "wbr", "col", "embed", "area"})
 LONGEST_ENTITY = 200  # with no nesting, this bounds what declared entities can expand to
 DEEPEST = 200
 
 _NAME = r"[A-Za-z_][\w.-]*+(?::[A-Za-z_][\w.-]*+)?"
+# An unclosed section ends with its element, rather than with a later item's section.
+_CDATA = r"""<!\[CDATA\[(?P<cdata>.*?)
+    (?:\]\]>|(?=</(?:description|content:encoded|title)>\s*<(?:/item|title|link|guid|pubDate)\b)|\Z)"""
 _TOKEN = re.compile(
-    rf"""<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|(?=</(?:item|entry)>\s*<(?:item|entry)[\s>])|\Z)
+    rf"""{_CDATA}
       | <!--.*?(?:-->|\Z) | <\?[^<>]*+> | <!DOCTYPE[^<>]*+>
       | </(?P<end>{_NAME})\s*>
       | <(?P<start>{_NAME})(?P<attributes>\s(?:=\s*"[^"<]*+"|=\s*'[^'<]*+'|[^<>])*+|/)?>
       | (?P<text><?[^<]*+)""",
     re.DOTALL | re.VERBOSE | re.ASCII,
+)
+_IN_PROSE = re.compile(
+    rf"{_CDATA} | </(?P<end>{_NAME})\s*> | <(?P<start>{_NAME})", re.DOTALL | re.VERBOSE
 )
 _ATTRIBUTE = re.compile(
     rf"""(?<![\w.:-])({_NAME})\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""", re.ASCII
@@ -92,6 +99,11 @@ def _parse(text: str, recover: bool) -> etree._Element:
     return etree.fromstring(text.encode(), parser)
 
 
+def _ends(open_name: str, next_name: str) -> bool:
+    """Whether an element shows that the one before it was left unclosed."""
+    return open_name in LEAVES or (open_name in PROSE and next_name in LEAVES | PROSE)
+
+
 class _Mender:
     """Writes a document again with every character escaped and every element closed."""
 
@@ -102,9 +114,18 @@ class _Mender:
         self._open: list[tuple[str, int]] = []  # each element's name and place in `_out`
 
     def mend(self, text: str) -> str:
-        for token in _TOKEN.finditer(printable(text)):
-            if token["start"]:
-                self._start(token["start"], token["attributes"] or "")
+        text, at = printable(text), 0
+        while at < len(text) and (token := _TOKEN.match(text, at)):
+            at = token.end()
+            if name := token["start"]:
+                attributes = token["attributes"] or ""
+                self._start(name, attributes)
+                if (
+                    name.lower() in PROSE
+                    and not attributes.endswith("/")
+                    and "xhtml" not in attributes
+                ):
+                    at = self._prose(name, text, at)
             elif token["end"]:
                 self._end(token["end"])
             elif token["cdata"]:
@@ -117,10 +138,25 @@ class _Mender:
         self._close_from(0)
         return "".join(self._out)
 
+    def _prose(self, name: str, text: str, start: int) -> int:
+        """Take all up to the element's end as text, since any markup in it was meant as HTML."""
+        parts, at = [], start
+        for token in _IN_PROSE.finditer(text, start):
+            opened, closed = (token["start"] or "").lower(), (token["end"] or "").lower()
+            if token["cdata"] is not None:
+                parts += [self._plain(text[at : token.start()]), token["cdata"]]
+                at = token.end()
+            elif closed == name.lower():
+                self._out.append(escape("".join([*parts, self._plain(text[at : token.start()])])))
+                return token.start()
+            elif closed in ("item", "entry") or opened == name.lower():
+                break
+        return start
+
     def _start(self, name: str, attributes: str) -> None:
         if name.lower() in ("item", "entry"):
             self._end(name)  # the one before was never closed
-        elif self._open and self._open[-1][0].lower() in LEAVES:
+        elif self._open and _ends(self._open[-1][0].lower(), name.lower()):
             self._close_from(len(self._open) - 1)
         written = "".join(
             f" {key}={quoteattr(v)}" for key, v in dict(self._pairs(attributes)).items()

@@ -75,5 +75,5 @@ def _names(tables: list[dict[str, list[str]]], key: str) -> Iterator[str]:
 
 def _fold(word: str) -> str:
     """Without case or accents, since "fevr" and "Marz" are as common as the right spellings."""
-    letters = unicodedata.normalize("NFKD", word.casefold().replace("ı", "i"))
+    letters = unicodedata.normalize("NFKD", word.casefold().replace("ı", "i").replace(".", ""))
     return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")

@@ -11,7 +11,7 @@ UNSEEN_ITEMS = 2  # counted as misses, so that one item of one ranks below nine 
 MATCHING_SHARE = 0.5  # an item is on the topic if it has more than this share of its words
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Relevance:
     score: float
     """From 0 to 1: roughly the share of items that are about the topic."""
@@ -23,7 +23,12 @@ def relevance(feed: Feed, topic: str) -> Relevance:
         " ".join((entry.title, entry.description, *entry.categories))
         for entry in feed.entries[:RECENT_ITEMS]
     ]
-    language = detect_language(" ".join(texts)[:2000], feed.language)
+    # Titles alone are little to tell a language by, so English stems get a second try.
+    languages = {detect_language(" ".join(texts)[:2000], feed.language), "en"}
+    return max(_in_language(texts, topic, language) for language in languages)
+
+
+def _in_language(texts: list[str], topic: str, language: str | None) -> Relevance:
     words = tokens(topic)
     wanted = set(stems([w for w in words if w not in stop_words(language)] or words, language))
     if not wanted:

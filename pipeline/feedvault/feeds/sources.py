@@ -19,15 +19,20 @@ _BARE_HOST = re.compile(
 )
 _SCHEME = r"(?:https?|feed|rss|itpc|pcast|podcast):(?:https?:)?//"
 _IN_LINE = re.compile(rf"""{_SCHEME}(?:(?![,;|]\s*["']?{_SCHEME})[^\s<>"“”«»])+""", re.IGNORECASE)
-_COMMENT = re.compile(r"(?:^\W{0,2}?|\s)#.*|^(?://|;)\s.*|^(?://|;)https?:.*")
+_COMMENT_LINE = re.compile(r"""["']?#|(?://|;)(?:\s|https?:)""")
+_REMARK = re.compile(r"\s#(?!\d).*")
+# A comma or semicolon may be part of an address, but not where a column plainly follows.
+_NEXT_COLUMN = re.compile(
+    r"(?:(?<=/)|(?<=xml|rss|rdf)|(?<=feed|atom|json))[,;]|[,;](?=[A-Z][a-z]|[,;]|$)|\||\]\("
+)
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\u00ad\x00\x1a]")
 _IS_OPML = re.compile(r"<(?:\w+:)?(?:opml|outline)[\s>]", re.IGNORECASE)
 _IS_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|rss|feed|rdf)|\s*\{\s*\"", re.IGNORECASE)
 # Read by pattern, since exports with a bare "&", "<" or quotation mark in a title are common.
 _OUTLINE = re.compile(
-    r"<!--.*?-->|</(?:\w+:)?outline\s*>|<(?:\w+:)?outline\b"
-    r"""((?:(?!</?(?:\w+:)?outline\b).)*?["'\s]/?|/?)>(?=\s*(?:<|$))""",
-    re.IGNORECASE | re.DOTALL,
+    r"""<!--.*?(?:-->|\Z) | </(?:\w+:)?outline\s*> | <(?:\w+:)?outline\b
+    ((?: =\s*(["']) (?:(?!</?outline\b).){0,4000}? \2 (?=\s*[\w:]+\s*=|\s*/?>) | [^<>] )*+)>""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(
     r"""([\w:]+)\s*=\s*(?:(["'])(.*?)\2(?=\s*[\w:]+\s*=\s*["']|\s+\w+=|\s*/?$)|([^\s"']+))""",
@@ -82,10 +87,10 @@ def read_sources(data: bytes) -> SourceList:
 
 def _lines(text: str) -> Iterator[Source | str]:
     for number, whole in enumerate(text.splitlines(), 1):
-        line = _COMMENT.sub("", whole.strip()).strip()
-        if not any(char.isalnum() for char in line):
+        line = _REMARK.sub("", whole.strip())
+        if _COMMENT_LINE.match(line) or not any(char.isalnum() for char in line):
             continue
-        spelled = [_trimmed(found) for found in _IN_LINE.findall(line)]
+        spelled = [_trimmed(found) for found in _IN_LINE.finditer(line)]
         first_word = re.sub(r"^(?:[-*•]|\d+[.)])\s+", "", line).split()[0].strip("\"'<>,;")
         found = list(filter(None, map(source_url, spelled or [first_word])))
         yield from map(Source, found)
@@ -93,9 +98,12 @@ def _lines(text: str) -> Iterator[Source | str]:
             yield f"line {number} has no http or https address: {one_line(line)[:80]}"
 
 
-def _trimmed(url: str) -> str:
+def _trimmed(found: re.Match[str]) -> str:
     """Without the punctuation of the sentence, link or spreadsheet row around it."""
-    url = re.split(r"\]\(|[,;|](?=[,;|]|$)", url)[0].rstrip(".,;'’`]")
+    url, before = found[0], found.string[: found.start()][-1:]
+    if before in (",", ";"):
+        url = url.partition(before)[0]
+    url = _NEXT_COLUMN.split(url)[0].rstrip(".,;'’`]")
     return url[:-1] if url.count(")") > url.count("(") and url.endswith(")") else url
 
 

@@ -119,7 +119,9 @@ async def _search(job: Job, words: str, report: Report) -> list[Match]:
                 fit = relevance(one.feed, words)
                 if fit.matching_items:
                     figures = (round(fit.score, 3), fit.matching_items, len(one.feed.entries))
-                    match = Match(one.url, one.feed.title, *figures, origins[finding.source.url])
+                    match = Match(
+                        one.lasting_url, one.feed.title, *figures, origins[finding.source.url]
+                    )
                     matches.setdefault(urls.address(one.feed.url), match)
 
     async with open_client(job) as client:

@@ -62,6 +62,8 @@ def read_listing(body: bytes, url: str) -> Listing:
     """Raises FeedError for anything but a listing."""
     try:
         header, *rows = json.loads(body.strip() or b"[]") or [[]]
+        if header and "timestamp" not in header:
+            raise ValueError(header)
         more = None
         if len(rows) >= 2 and rows[-2] == []:
             # The key comes percent-encoded, and must not be encoded again.

@@ -30,6 +30,11 @@ class Fetched:
     feed: Feed | None
     error: str | None
 
+    @property
+    def lasting_url(self) -> str:
+        """Where a feed has moved for good, so that its old and new addresses make one feed."""
+        return (self.feed and self.response.moved_to) or self.url
+
 
 @dataclass(frozen=True)
 class Finding:

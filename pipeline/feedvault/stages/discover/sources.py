@@ -67,7 +67,7 @@ class _Discovery:
 
     def _store(self, findings: Sequence[Finding]) -> None:
         found = {
-            self._sources[finding.source.url].feed_id: [feed.url for feed in finding.feeds]
+            self._sources[finding.source.url].feed_id: [feed.lasting_url for feed in finding.feeds]
             for finding in findings
             if finding.feeds
         }
@@ -75,7 +75,7 @@ class _Discovery:
         polled: dict[str, Polled] = {}
         for finding in findings:
             for tried in finding.feeds or [finding.source]:
-                if one := roster.at(tried.url):
+                if one := roster.at(tried.lasting_url):
                     polled[one.feed_id] = Polled(one, tried.response, tried.feed, finding.error)
         self._report.count("feeds found", sum(one.feed is not None for one in polled.values()))
         self._report.add(record_polls(self._job, list(polled.values())))
