@@ -28,7 +28,11 @@ def unreachable():
 def test_each_failure_gets_one_line_and_the_run_succeeds(feedvault, site, feed, unreachable):
     summary = feedvault("run", feed, unreachable).err.splitlines()
     assert "new objects: 1" in summary
-    for subject, cause in [(unreachable, "refused"), ("/report", "pdf"), ("/withdrawn", "404")]:
+    for subject, cause in [
+        (unreachable, "refused"),
+        ("/report", "not html"),
+        ("/withdrawn", "404"),
+    ]:
         (line,) = (line for line in summary if subject in line)
         assert cause in line.lower()
 
@@ -53,7 +57,7 @@ def test_the_stages_one_by_one_and_on_two_cores_do_what_run_does(feedvault, feed
 def test_status_counts_and_names_the_troubles(feedvault, site, feed):
     feedvault("run", feed)
     (figures,) = feedvault.rows("status", "--check")
-    assert (figures["items"], figures["objects"], figures["failing_pages"]) == (3, 1, 2)
+    assert (figures["items"], figures["objects"], figures["failing_pages"]) == (3, 1, 1)
     assert f"{site.url('/withdrawn')}: HTTP 404" in feedvault("status").out
 
 

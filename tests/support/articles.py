@@ -1,4 +1,4 @@
-"""Blog pages for tests: the same topic always gives the same prose, and other topics other prose."""
+"""Blog pages for tests. A topic always gives the same prose, and no other topic does."""
 
 import random
 from html import escape

@@ -96,15 +96,17 @@ def serve(descriptor: int) -> None:
             signal.setitimer(signal.ITIMER_REAL, timeout)
             answer = _attempt(function, args, kwargs)
             signal.setitimer(signal.ITIMER_REAL, 0)
-            line.send(answer)
+            line.send_bytes(answer)
     except (EOFError, ConnectionError):
         return
 
 
-def _attempt(function: Callable[..., Any], args: Any, kwargs: Any) -> tuple[str | None, Any]:
+def _attempt(function: Callable[..., Any], args: Any, kwargs: Any) -> bytes:
+    """Pickling is part of the attempt, as a result may finish its work only when it is read."""
     try:
-        return None, function(*args, **kwargs)
+        return pickle.dumps((None, function(*args, **kwargs)))
     except FeedvaultError as error:
-        return str(error), None
+        problem = str(error)
     except Exception as error:
-        return f"The extractor failed: {type(error).__name__}: {error}", None
+        problem = f"The extractor failed: {type(error).__name__}: {error}"
+    return pickle.dumps((problem, None))

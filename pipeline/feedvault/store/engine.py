@@ -70,6 +70,8 @@ def literal(text: str) -> str:
 
 
 def _sql_type(arrow: pa.DataType) -> str:
+    if pa.types.is_map(arrow):
+        return f"MAP({_sql_type(arrow.key_type)}, {_sql_type(arrow.item_type)})"
     if pa.types.is_list(arrow):
         return f"{_sql_type(arrow.value_type)}[]"
     if pa.types.is_struct(arrow):

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from feedvault import __version__
 from feedvault.ids import digest, serials
 from feedvault.query.index import Document, index_bodies
 from feedvault.stages.extract import versions
@@ -25,7 +24,7 @@ from feedvault.store.schema.objects import (
     StoredZone,
 )
 from feedvault.store.schema.wrapping import PAGE_TABLES
-from feedvault.zones import Comment, Page
+from feedvault.zones import EXTRACTOR_VERSION, Comment, Page
 
 
 class Attempt:
@@ -85,7 +84,7 @@ class Attempt:
             recorded_at=self._job.clock(),
             method=page.method if page else None,
             confidence=page.confidence if page else None,
-            extractor=__version__,
+            extractor=EXTRACTOR_VERSION,
         )
         self._history[object_id][extraction.version_id] = extraction
         self._news[extraction] = _news(extraction, history, beside)

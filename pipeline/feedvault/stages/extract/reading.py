@@ -186,4 +186,4 @@ def _sent_to_a_section(capture: Capture, page: Page) -> bool:
     """Or to a page near the top of the site, which has nothing to do with the item."""
     asked, given = urls.address(capture.url), urls.address(capture.final_url or capture.url)
     upwards = asked != given and (asked.startswith(f"{given}/") or given.count("/") == 1)
-    return upwards and not speaks_of(f"{getattr(page, 'headline', '')} {page.text}", page.title)
+    return upwards and not speaks_of(f"{page.headline or ''} {page.text}", page.title)

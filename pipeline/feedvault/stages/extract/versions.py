@@ -43,11 +43,11 @@ def edition_of(
     wording, title, item = wording_of(page.text), reading.title, reading.assignment.item
     for neighbour in beside:
         seems_the_same = neighbour.content_hash == digest(title, wording)
-        if seems_the_same and getattr(page, "headline", None) in (None, title):
+        if seems_the_same and page.headline in (None, title):
             return Edition(title, digest(title, wording), neighbour)
         then = reread(neighbour)
         unedited = wording_of(then.text) == wording if then else seems_the_same
-        if then and getattr(page, "headline", None) and neighbour.title == then.headline:
+        if then and page.headline and neighbour.title == then.headline:
             title = page.headline  # which can change long after the item has left the feed
         elif unedited and neighbour.item_id != (item.item_id if item else None):
             title = neighbour.title  # two feeds may call one story by two titles

@@ -89,8 +89,8 @@ class Extraction:
     recorded_at: datetime
     method: str | None
     confidence: float | None
-    extractor: str
-    """The release of feedvault that read it."""
+    extractor: int
+    """The version of the extraction code."""
 
 
 @dataclass(frozen=True)
