@@ -1,26 +1,26 @@
-"""Whatever fails and whenever, a rerun ends with a clean run's archive: nothing missing or twice."""
+"""Whatever fails and whenever, a rerun gives a clean run's archive: nothing missing or twice."""
 
 import os
 import random
+import re
 import secrets
-import shutil
 import signal
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import timedelta
-from itertools import count
 
 import psutil
 import pytest
 from deltalake import DeltaTable
 from warcio.cli import main as warcio
 
+from feedvault.clock import utc_now
 from feedvault.demo import SampleWeb
 from feedvault.errors import StorageError
 from feedvault.settings import load_settings
+from feedvault.stages.backfill.request import Backfill, backfill_steps
 from feedvault.stages.job import Job
 from feedvault.stages.maintain import maintain
 from feedvault.stages.pipeline import STAGES, steps_of
@@ -81,96 +81,80 @@ def assert_sound(location, expected):
     assert list(verify(Store.open(location))) == []
 
 
-@dataclass
-class Fuse:
-    """Blows at the nth moment, where each write has one moment before it and one after."""
+class Saboteur:
+    """Fails each write twice: the first time just before it, and the next time just after."""
 
-    remaining: int = -1
+    def __init__(self):
+        self.struck = set()
+        self.armed = False
 
     @contextmanager
-    def around(self):
-        self._tick()
+    def around(self, write):
+        self._strike((write, "before"))
         yield
-        self._tick()
+        self._strike((write, "after"))
 
-    def _tick(self):
-        self.remaining -= 1
-        if self.remaining == -1:
+    def _strike(self, moment):
+        if self.armed and moment not in self.struck:
+            self.struck.add(moment)
             raise StorageError("Injected failure")
 
 
-class FusedBlobs(FolderBlobs):
-    def __init__(self, root, fuse):
+class SabotagedBlobs(FolderBlobs):
+    def __init__(self, root, saboteur):
         super().__init__(root)
-        self._fuse = fuse
+        self._saboteur = saboteur
 
     @contextmanager
     def _publishing(self, key, publish):
-        with self._fuse.around(), super()._publishing(key, publish) as file:
+        # A file's name is new at each try, so a write is known by its folder.
+        write = key if key.startswith("state/") else re.match(r"tables/\w+|\w+", key)[0]
+        with self._saboteur.around(write), super()._publishing(key, publish) as file:
             yield file
-
-    def delete(self, key):
-        with self._fuse.around():
-            super().delete(key)
 
 
 @pytest.fixture
-def fuse(monkeypatch):
-    """deltalake writes the logs by itself, so its writing methods get the fuse too."""
-    fuse = Fuse()
+def saboteur(monkeypatch):
+    """deltalake writes the logs by itself, so its writing methods are sabotaged too."""
+    saboteur = Saboteur()
+
+    def sabotaged(method):
+        def call(table, *arguments, **keywords):
+            with saboteur.around((method.__name__, getattr(table, "table_uri", table))):
+                return method(table, *arguments, **keywords)
+
+        return call
+
     for name in ("create", "create_write_transaction", "create_checkpoint", "vacuum"):
-        monkeypatch.setattr(DeltaTable, name, fused(getattr(DeltaTable, name), fuse))
-    return fuse
+        monkeypatch.setattr(DeltaTable, name, sabotaged(getattr(DeltaTable, name)))
+    return saboteur
 
 
-def fused(method, fuse):
-    def call(*arguments, **keywords):
-        with fuse.around():
-            return method(*arguments, **keywords)
+def test_a_failure_before_or_after_any_write_loses_nothing(web, saboteur, tmp_path):
+    spared, victim = (prepared(tmp_path / name, web) for name in ("spared", "victim"))
 
-    return call
+    def until_done(archive, step, force):
+        saboteur.struck, saboteur.armed = set(), archive is victim
+        settings = load_settings(archive=str(archive))
+        while True:
+            try:
+                step(Job(Store(SabotagedBlobs(archive, saboteur)), settings, force=force))
+                return len(saboteur.struck)
+            except StorageError as error:
+                assert "Injected failure" in str(error)
 
+    def compare(steps, force=False):
+        for archive in (spared, victim):
+            failures = sum(until_done(archive, step, force) for step in steps)
+        print(f"{failures} failures injected")
+        assert failures >= 4 * len(steps)
+        assert_sound(victim, contents(spared))
 
-def fail_at_every_write(archive, step, fuse, force):
-    """Run a step on copies of an archive, failing it at each moment in turn and then rerunning."""
-
-    def run(folder):
-        store = Store(FusedBlobs(folder, fuse))
-        step(Job(store, load_settings(archive=str(folder)), force=force))
-
-    for moment in count():
-        copy = shutil.copytree(archive, archive.with_name(f"copy-{secrets.token_hex(4)}"))
-        fuse.remaining = moment
-        with suppress(StorageError):
-            run(copy)
-        blown, fuse.remaining = fuse.remaining < 0, -1
-        if not blown:
-            run(archive)
-            return
-        run(copy)
-        yield copy
-
-
-@pytest.mark.parametrize("revised", [False, True], ids=["first run", "edit and compaction"])
-def test_a_failure_before_or_after_any_write_loses_nothing(web, fuse, tmp_path, revised):
-    archive, steps = prepared(tmp_path / "archive", web), steps_of(*STAGES)
-    if revised:
-        finish(start(archive, "run"))
-        web.revise()
-        steps = [*steps, lambda job: maintain(job, timedelta(0))]
-    for at, step in enumerate(steps):
-        copies = list(fail_at_every_write(archive, step, fuse, revised))
-        assert copies or revised, f"{step} wrote nothing"
-        # The views after one step do not show all that the next one will take for its work.
-        for folder in (ahead := shutil.copytree(archive, tmp_path / f"ahead-{at}"), *copies):
-            job = Job(Store.open(folder), load_settings(archive=str(folder)), force=revised)
-            for following in steps[at + 1 : at + 2]:
-                following(job)
-        expected = contents(ahead)
-        for copy in copies:
-            assert contents(copy) == expected, step
-            shutil.rmtree(copy)
-    assert list(verify(Store.open(archive))) == []
+    compare(steps_of(*STAGES))
+    web.revise()
+    compare(steps_of(*STAGES), force=True)
+    compare(backfill_steps(Backfill(utc_now(), via=("paging", "sitemap"))))
+    compare([lambda job: maintain(job, timedelta(0))])
 
 
 def test_kill_9_at_random_moments_loses_nothing(web, clean, tmp_path):

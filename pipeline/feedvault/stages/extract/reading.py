@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from html import escape
+from typing import Any
 
 from feedvault import urls
 from feedvault.errors import PageError, StorageError
@@ -118,29 +119,31 @@ class Reader:
 
     def _page(self, assignment: Assignment, capture: Capture) -> Page | None:
         """None where the page is shared and only the feed can say which part is this story."""
-        item, url, call = assignment.item, capture.final_url or capture.url, self._isolated.call
-        html = self._body(capture)
+        item, html = assignment.item, self._body(capture)
         if assignment.shares_page and item:
-            fragment = (item.url or "").partition("#")[2]
-            if fragment and (
-                part := call(extract_section, html, fragment, url, capture.content_type)
-            ):
-                return part
+            if fragment := (item.url or "").partition("#")[2]:
+                where = (fragment, capture.final_url or capture.url, capture.content_type)
+                if section := self._isolated.call(extract_section, html, *where):
+                    return section
             if item.content or item.description:
                 return None
-        return call(
-            extract_taught,
-            self._taught.of(*assignment.channel, capture.captured_at),
-            html,
-            url=url,
-            content_type=capture.content_type,
-            title=item.title if item else None,
-            description=item.description if item else None,
-            content=item.content if item else None,
-            language=item.language if item else None,
-            signifiers=self._signifiers(assignment),
-            template=self._templates.of(assignment),
-        )
+        wrappers = self._taught.of(*assignment.channel, capture.captured_at)
+        evidence = self.evidence(assignment, capture)
+        return self._isolated.call(extract_taught, wrappers, html, **evidence)
+
+    def evidence(self, assignment: Assignment, capture: Capture) -> dict[str, Any]:
+        """All that is known beside the page, as the keywords of `extract`."""
+        item = assignment.item
+        return {
+            "url": capture.final_url or capture.url,
+            "content_type": capture.content_type,
+            "title": item.title if item else None,
+            "description": item.description if item else None,
+            "content": item.content if item else None,
+            "language": item.language if item else None,
+            "signifiers": self._signifiers(assignment),
+            "template": self._templates.of(assignment),
+        }
 
     def _body(self, capture: Capture) -> bytes:
         """An outage stops the stage. One damaged record must not stop it for ever."""
