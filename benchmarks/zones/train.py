@@ -24,7 +24,7 @@ from feedvault.zones.cleaning import text_of
 from feedvault.zones.features import Layout, as_matrix, first_pass, second_pass
 from feedvault.zones.forest import LEAVES, Forest, probability
 from feedvault.zones.model import WEIGHTS, Model
-from feedvault.zones.reading import Reading, read
+from feedvault.zones.reading import Reading
 from feedvault.zones.selection import select
 
 FOLDS = 5
@@ -48,7 +48,7 @@ class Lesson:
 
 
 def reading_of(case: Case, signifiers: Signifiers | None = None) -> Reading:
-    return read(parse(case.html), case.url, case.title, case.description, None, signifiers)
+    return Reading(parse(case.html), case.url, case.title, case.description, None, signifiers)
 
 
 def lessons_of(cases: list[Case]) -> list[Lesson]:
@@ -66,7 +66,7 @@ def lessons_of(cases: list[Case]) -> list[Lesson]:
         if reading.headline is not None:
             wanted[reading.headline] = False
         weight *= min(1, PAGES_A_SITE / pages[case.site])
-        features = as_matrix(first_pass(layout, reading.matches))
+        features = as_matrix(first_pass(layout, reading.anchors))
         lessons.append(Lesson(case.site, layout, features, wanted, weight))
     return lessons
 
@@ -152,31 +152,31 @@ def fit(lessons: list[Lesson], features: list[NDArray[np.float32]], trees: int) 
 def forest_of(learner: HistGradientBoostingClassifier) -> Forest:
     """scikit-learn has no public view of these trees, so `fit` checks the copy's answers."""
     trees = [predictor.nodes for (predictor,) in learner._predictors]
-    tests = (len(trees), LEAVES - 1)
+    tests = (LEAVES - 1, len(trees))
     forest = Forest(
         np.zeros(tests, np.intp),
         np.zeros(tests, np.float32),
-        np.zeros(tests, np.uint16),
-        np.zeros((len(trees), LEAVES), np.float32),
+        np.zeros(tests, np.uint8),
+        np.zeros((LEAVES, len(trees)), np.float32),
     )
 
     def copy(tree: int, at: int, first_leaf: int) -> int:
         node = trees[tree][at]
         if node["is_leaf"]:
-            forest.value[tree, first_leaf] = node["value"]
+            forest.value[first_leaf, tree] = node["value"]
             return first_leaf + 1
         middle = copy(tree, node["left"], first_leaf)
         threshold = np.float32(node["num_threshold"])
         if threshold > node["num_threshold"]:
             threshold = np.nextafter(threshold, np.float32(-np.inf))
-        forest.feature[tree, middle - 1] = node["feature_idx"]
-        forest.threshold[tree, middle - 1] = threshold
-        forest.ruled_out[tree, middle - 1] = (1 << middle) - (1 << first_leaf)
+        forest.feature[middle - 1, tree] = node["feature_idx"]
+        forest.threshold[middle - 1, tree] = threshold
+        forest.ruled_out[middle - 1, tree] = (1 << middle) - (1 << first_leaf)
         return copy(tree, node["right"], middle)
 
     for tree in range(len(trees)):
         copy(tree, 0, 0)
-    forest.value[0] += learner._baseline_prediction.item()
+    forest.value[:, 0] += learner._baseline_prediction.item()
     return forest
 
 

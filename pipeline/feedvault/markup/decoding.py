@@ -1,5 +1,6 @@
 """From bytes to text, trusting the bytes more than what is declared about them."""
 
+import codecs
 import re
 from collections.abc import Iterator
 
@@ -12,6 +13,9 @@ DETECTABLE = (
     *("gb18030", "big5", "cp932", "euc_jp", "cp949"),
 )
 WESTERN = "cp1252"
+WESTERN_ALPHABETS = ("àâçéèêëîïôùûüœ", "äöüßé", "áéíóúñüºª", "áàâãçéêíóôõúºª", "àèéìòù", "åäöæøé")
+DECLARATION_BYTES = 16_384
+PIECE_BYTES = 8192
 SAMPLE_BYTES = 20_000
 GARBLED_SHARE = 0.15  # of the words that have a character beyond ASCII
 
@@ -24,12 +28,36 @@ _GARBLED = re.compile(
     "|[а-я][А-Я]"  # one Cyrillic encoding read as another
 )
 _FOREIGN_WORD = re.compile(r"(?<![^\s<>])[^\s<>\x80-\U0010ffff]{0,30}[^\s\0-\x7f][^\s<>]{0,30}")
+_UTF8_MARKS = re.compile(b"^(?:\xef\xbb\xbf)+")
+_STRAY_BYTES = re.compile("[\udc80-\udcff]+")
+_DECLARATION = re.compile(
+    rb"""<(?:\?xml|meta)[^<>]*(?:encoding|charset)\s*=[\s"']*([\w-]+)""", re.I
+)
 _TEXT_RUN = re.compile(rb"[^<>]+")
+
+
+def as_utf8(data: bytes, content_type: str | None = None) -> bytes:
+    """The text of a body in UTF-8, at little cost for the usual body that already is."""
+    usual = not data.startswith(codecs.BOM_UTF8) and b"\0" not in data[:4] and b"\x1b" not in data
+    return data if usual and _is_utf8(data) else decode(data, content_type).encode(errors="replace")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """In pieces, since one emoji makes Python widen all the text before it to four bytes."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    try:
+        for start in range(0, len(data), PIECE_BYTES):
+            decoder.decode(data[start : start + PIECE_BYTES], start + PIECE_BYTES >= len(data))
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def decode(data: bytes, content_type: str | None = None) -> str:
     """The text of a body. It never fails: a byte that means nothing becomes U+FFFD."""
     marked, mark = labels.read_bom(data)
+    if marked == "utf-8":
+        return decode(_UTF8_MARKS.sub(b"", data), content_type)
     if marked and mark:
         return data[len(mark) :].decode(marked, "replace")
     if wide := _unmarked_utf16(data):
@@ -38,7 +66,9 @@ def decode(data: bytes, content_type: str | None = None) -> str:
         return data.decode("iso2022_jp_ext", "replace")
     try:
         return data.decode()  # legacy text is almost never valid UTF-8 by chance
-    except UnicodeDecodeError:
+    except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data" and not data[: error.start].isascii():
+            return data.decode(errors="replace")
         return _decode_invalid_utf8(data, content_type)
 
 
@@ -49,25 +79,42 @@ def _unmarked_utf16(data: bytes) -> str | None:
 
 
 def _decode_invalid_utf8(data: bytes, content_type: str | None) -> str:
-    text = data.decode(errors="replace")
-    damaged = text.count("\ufffd")
-    sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
-    if sound > 2 * damaged:
-        return text
+    text = data.decode(errors="surrogateescape")
+    stray = len(data) - len(text.encode(errors="ignore"))
+    sound = len(text) - len(text.encode("ascii", "ignore")) - stray
+    if sound >= stray:  # UTF-8 into which something pasted a few Western bytes
+        return _STRAY_BYTES.sub(_as_western, text)
     sample = _sample(data)
     declared = list(_declared(data, content_type))
     for name in declared:
         if _garbled_share(sample, name) <= GARBLED_SHARE:
             return data.decode(name, "replace")
+    if _reads_as_western(sample):
+        return data.decode(WESTERN, "replace")
     candidates = [*_detected(sample), *declared, WESTERN]
     best = min(candidates, key=lambda name: max(_garbled_share(sample, name), GARBLED_SHARE))
     return data.decode(best, "replace")
 
 
+def _reads_as_western(sample: bytes) -> bool:
+    """Whether one Western language has all the accents. Detectors often miss this on short text."""
+    text = sample.decode(WESTERN, "replace").lower()
+    accents = [char for char in text if char.isalpha() and not char.isascii()]
+    strangers = min(sum(char not in alphabet for char in accents) for alphabet in WESTERN_ALPHABETS)
+    return strangers <= 0.05 * len(accents) and _garbled_share(sample, WESTERN) <= GARBLED_SHARE
+
+
+def _as_western(stray: re.Match[str]) -> str:
+    return stray[0].encode(errors="surrogateescape").decode(WESTERN, "replace")
+
+
 def _declared(data: bytes, content_type: str | None) -> Iterator[str]:
     """The legacy encodings that the header and the document name."""
     header = labels.http_content_type_encoding(content_type)
-    for name in (header, labels.html_body_declared_encoding(data)):
+    own = _DECLARATION.search(data, 0, DECLARATION_BYTES)
+    names = [header, labels.resolve_encoding(own[1].decode()) if own else None]
+    # Servers say Latin-1 when nobody has told them anything.
+    for name in reversed(names) if header == WESTERN else names:
         if name and not name.startswith("utf") and _extends_ascii(name):
             yield name
 
@@ -92,12 +139,7 @@ def _garbled_share(sample: bytes, name: str) -> float:
 
 
 def _detected(sample: bytes) -> list[str]:
-    """Encodings by likelihood. Western goes first unless another clearly reads better."""
     from charset_normalizer import from_bytes
 
-    matches = list(from_bytes(sample, cp_isolation=list(DETECTABLE), preemptive_behaviour=False))
-    names = [match.encoding for match in matches]
-    for match in matches:
-        if WESTERN in match.could_be_from_charset and match.coherence > matches[0].coherence - 0.05:
-            return [WESTERN, *names]
-    return names
+    matches = from_bytes(sample, cp_isolation=list(DETECTABLE), preemptive_behaviour=False)
+    return [match.encoding for match in matches]

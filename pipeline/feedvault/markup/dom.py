@@ -1,6 +1,7 @@
 """One way to parse a page, so that an XPath means the same to everyone who reads it."""
 
 import html as entities
+import re
 import threading
 from collections.abc import Mapping
 from typing import TypeAlias, cast
@@ -8,7 +9,7 @@ from typing import TypeAlias, cast
 from lxml import etree
 
 from feedvault.errors import PageError
-from feedvault.markup.decoding import decode
+from feedvault.markup.decoding import as_utf8
 
 Element: TypeAlias = etree._Element
 
@@ -23,6 +24,7 @@ VOID_TAGS = frozenset({"area", "base", "br", "col", "hr", "img", "input", "link"
 NEWER_VOID_TAGS = ("wbr", "embed", "source", "track")  # libxml2 takes them for containers
 BINARY_SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04", b"\x1f\x8b")
 
+_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 _parsers = threading.local()
 
 
@@ -35,8 +37,10 @@ def parse(html: bytes | str, content_type: str | None = None) -> Element:
         raise PageError(f"The page is larger than the limit of {MAX_PAGE_BYTES >> 20} MB")
     if isinstance(html, bytes) and html.startswith(BINARY_SIGNATURES):
         raise PageError("The page is a binary file, not HTML")
-    text = decode(html, content_type) if isinstance(html, bytes) else html.lstrip("\ufeff")
-    data = text.encode(errors="replace")
+    if isinstance(html, str):
+        data = html.lstrip("\ufeff").encode(errors="replace")
+    else:
+        data = as_utf8(html, content_type)
     if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
         raise PageError(f"The page has more tags than the limit of {MAX_TAGS:,}")
     root = _read(data)
@@ -148,9 +152,6 @@ def _empty_into_parent(element: Element) -> None:
     last.tail = printable(last.tail or "") + tail
 
 
-_UNPRINTABLE = dict.fromkeys([*range(9), 11, 12, *range(14, 32), *range(127, 160), 0xFFFE, 0xFFFF])
-
-
 def printable(text: str) -> str:
     """The text without the control characters that lxml refuses and terminals obey."""
-    return text if text.isprintable() else text.translate(_UNPRINTABLE)
+    return text if text.isprintable() else _UNPRINTABLE.sub("", text)

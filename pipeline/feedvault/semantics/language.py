@@ -54,10 +54,11 @@ def primary_language(tag: str | None) -> str | None:
     return match[1].lower() if match and match[1].lower() not in ("und", "zxx", "mul") else None
 
 
-def detect_language(text: str, declared: str | None = None) -> str | None:
+def detect_language(text: str, declared: str | None = None, *, quick: bool = False) -> str | None:
     """An ISO 639-1 code, or None for a text too short to tell.
 
     A declared language stands unless the text is clearly in another, as themes often say `en`.
+    `quick` settles for a guess where the statistical model would be needed.
     """
     declared = primary_language(declared)
     sample = text[:SAMPLE_CHARS]
@@ -75,7 +76,7 @@ def detect_language(text: str, declared: str | None = None) -> str | None:
         return declared
     if most >= MIN_VOTES and most >= 1.5 * second and most >= min(len(distinct) / 8, 6):
         return leader
-    if len(found) < MODEL_MIN_WORDS:
+    if quick or len(found) < MODEL_MIN_WORDS:
         return declared or (leader if most > second else None)
     return _by_model(sample) or declared
 

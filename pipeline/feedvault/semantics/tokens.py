@@ -4,7 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import Stemmer
 
@@ -17,8 +17,12 @@ UNSPACED = (
 MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff"
 STEMMER_ALIASES = {"nb": "no", "nn": "no"}
 
-_ASCII_WORD = re.compile(r"[a-z0-9_]+")
-_WORD = re.compile(rf"[\w{MARKS}]+")
+_ASCII_TO_WORDS = bytes(
+    ord(char.lower()) if char.isalnum() or char == "_" else ord(" ")
+    for char in map(chr, range(128))
+) + bytes(range(128, 256))
+_UNUSUAL_RUN = re.compile("[^\0-\x7fß-öø-ɏа-џ]+")  # all but Latin and Cyrillic small letters
+_SEPARATOR = re.compile(rf"[^\w{MARKS}{UNSPACED}]+")
 _UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 _stemmers = threading.local()  # a stemmer has state, so threads cannot share one
 
@@ -53,16 +57,21 @@ def stop_words(language: str | None) -> frozenset[str]:
 
 
 def _split(text: str, width: int) -> list[str]:
-    if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
-    text = unicodedata.normalize("NFKC", text).lower().replace("\xad", "")
-    found: list[str] = []
-    for position, part in enumerate(_UNSPACED_RUN.split(text)):
-        if position % 2:
-            found += [part[at : at + width] for at in range(max(len(part) - width + 1, 1))]
-        else:
-            found += _WORD.findall(part)
-    return found
+    """A byte table and `split` are several times faster than a pattern that finds words."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).lower()
+        text = _UNUSUAL_RUN.sub(lambda run: _spaced(run[0], width), text)
+    return text.encode().translate(_ASCII_TO_WORDS).decode().split()
+
+
+@lru_cache(maxsize=1024)
+def _spaced(run: str, width: int) -> str:
+    parts = _UNSPACED_RUN.split(_SEPARATOR.sub(" ", run.replace("\xad", "")))
+    parts[1::2] = (
+        " ".join(["", *(part[at : at + width] for at in range(max(len(part) - width + 1, 1))), ""])
+        for part in parts[1::2]
+    )
+    return "".join(parts)
 
 
 def _stemmer(language: str) -> "Stemmer.Stemmer | None":

@@ -2,10 +2,11 @@
 
 from feedvault.zones.explanation import Explanation, explain
 from feedvault.zones.extraction import extract, from_feed
-from feedvault.zones.page import GOOD_CONFIDENCE, Comment, Page, Zone
+from feedvault.zones.page import EXTRACTOR_VERSION, GOOD_CONFIDENCE, Comment, Page, Zone
 from feedvault.zones.template import Template
 
 __all__ = [
+    "EXTRACTOR_VERSION",
     "GOOD_CONFIDENCE",
     "Comment",
     "Explanation",

@@ -8,7 +8,8 @@ from feedvault.markup.dom import Element, printable
 from feedvault.markup.text import BLOCK_TAGS
 from feedvault.urls import absolute
 from feedvault.zones.hints import FURNITURE, UNSEEN, hint, hints_of
-from feedvault.zones.outline import HEADINGS, SKIPPED_TAGS, Boundary, Outline, is_hidden
+from feedvault.zones.outline import HEADINGS, Boundary, Outline
+from feedvault.zones.walk import SKIPPED_TAGS, is_hidden
 
 TEXT_HOLDERS = HEADINGS | {"p", "pre", "li", "dt", "dd", "td", "th", "caption", "figcaption"}
 KEPT_BLOCKS = TEXT_HOLDERS | {"ul", "ol", "dl", "blockquote", "figure"}
@@ -113,6 +114,9 @@ class _Writer:
                 self.end()
                 self.write_box(box)
                 self.begin((child, True))
+            elif child.tag in BLOCK_TAGS and not (self.in_pre or self.holder == "tr"):
+                self.end()  # the outline left it out, as empty or as a margin
+                self.begin((child, True))
             else:
                 self.write_inline(child, str(child.tag))
             self.write_text(child.tail)
@@ -172,7 +176,7 @@ class _Writer:
 
 
 def _is_skipped(element: Element, tag: str, holder: str) -> bool:
-    if tag in SKIPPED_TAGS or tag == "nav":
+    if tag in SKIPPED_TAGS:
         return not (tag == "button" and holder in HEADINGS)
     return bool(hints_of(element.get("class", "")) & UNSEEN) or is_hidden(element)
 

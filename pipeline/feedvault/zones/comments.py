@@ -31,28 +31,33 @@ _SIGNED = re.compile(
 _AGO = re.compile(r"\b\d+ \w+ ago\b|\b\d\d?:\d\d\b")
 
 
-def read_comments(outline: Outline, threads: Sequence[Thread]) -> tuple[tuple[Comment, ...], str]:
-    """The comments one by one, and all of them as displayed, with their names and times."""
+def comments_text(outline: Outline, threads: Sequence[Thread]) -> str:
+    """All the comments as displayed, with their names and times."""
+    shown = ("\n".join(block.text for block in _shown(outline, thread)) for thread in threads)
+    return "\n\n".join(filter(None, shown))
+
+
+def read_comments(outline: Outline, threads: Sequence[Thread]) -> tuple[Comment, ...]:
     comments: list[Comment] = []
-    displayed: list[str] = []
     kept: dict[int | None, int | None] = {None: None}
     for number, thread in enumerate(threads):
-        blocks = [outline.blocks[at] for at in thread.blocks]
-        blocks = [block for block in blocks if not _is_control(block)]
-        if blocks:
+        if blocks := _shown(outline, thread):
             kept[number] = len(comments)
             comments.append(_read(outline, thread, blocks, kept[thread.parent]))
-            displayed.append("\n".join(block.text for block in blocks))
         else:
             kept[number] = kept[thread.parent]
-    return tuple(comments), "\n\n".join(displayed)
+    return tuple(comments)
+
+
+def _shown(outline: Outline, thread: Thread) -> list[Block]:
+    return [outline.blocks[at] for at in thread.blocks if not _is_control(outline.blocks[at])]
 
 
 def _is_control(block: Block) -> bool:
-    if len(block.words) > 6 or not (block.link_chars or block.inline_hints):
+    if len(block.opening) > 6 or not (block.link_chars or block.inline_hints):
         return False
-    return CONTROLS.issuperset(word for word in block.words if not word.isdigit()) and (
-        sum(map(str.isdigit, block.words)) < 3
+    return CONTROLS.issuperset(word for word in block.opening if not word.isdigit()) and (
+        sum(map(str.isdigit, block.opening)) < 3
     )
 
 

@@ -10,7 +10,7 @@ from feedvault.zones.extraction import assemble
 from feedvault.zones.hints import BITS
 from feedvault.zones.model import shipped_model
 from feedvault.zones.page import Page
-from feedvault.zones.reading import Reading, read
+from feedvault.zones.reading import Reading
 from feedvault.zones.selection import Selection, select
 from feedvault.zones.template import Template
 
@@ -61,9 +61,9 @@ def explain(
     template: Template | None = None,
 ) -> Explanation:
     """Extract a page and show the candidates, the winner first. Raises PageError if unreadable."""
-    reading = read(parse(html, content_type), url, title, description, language, signifiers)
+    reading = Reading(parse(html, content_type), url, title, description, language, signifiers)
     selection = select(reading, shipped_model(), template, content)
-    page = assemble(reading, selection, url, f"{title or ''}\n{description or ''}")
+    page = assemble(reading, selection)
     rivals = sorted(
         (_candidate(reading, selection, *group) for group in _rivals(reading, selection)),
         key=lambda rival: (-rival.probability * rival.characters, -rival.density),
@@ -104,13 +104,12 @@ def _candidate(
     outline, matches = reading.outline, reading.matches
     blocks, box = {at: outline.blocks[at] for at in members}, outline.boxes[zone]
     chars = sum(len(block.text) for block in blocks.values())
-    counts = [a + b for a, b in zip(matches.concepts, matches.ngrams, strict=True)]
     belief = sum(selection.belief[at] * len(block.text) for at, block in blocks.items())
     return Candidate(
         verdict=verdict,
         xpath=xpath_of(box.element),
         probability=round(belief / chars, 3),
-        density=round(semantic_density(outline, counts, members), 3),
+        density=round(semantic_density(outline, matches.both, members), 3),
         ngrams=sum(matches.ngrams[at] for at in members),
         concepts=sum(matches.concepts[at] for at in members),
         characters=chars,

@@ -1,26 +1,26 @@
 """From a page's bytes to its data object."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from html import escape
 
 from lxml import etree
 
 from feedvault.errors import PageError, UsageError
-from feedvault.markup.dom import parse, xpath_of
+from feedvault.markup.dom import parse
 from feedvault.semantics.language import detect_language
 from feedvault.semantics.signifiers import Signifiers
 from feedvault.semantics.tokens import words
-from feedvault.zones import byline
 from feedvault.zones.cleaning import clean, text_of
-from feedvault.zones.comments import read_comments
-from feedvault.zones.density import densest_zone, related_zones, semantic_density
+from feedvault.zones.comments import comments_text
+from feedvault.zones.density import densest_zone
+from feedvault.zones.details import with_details
 from feedvault.zones.model import shipped_model
-from feedvault.zones.outline import outline_of
-from feedvault.zones.page import GOOD_CONFIDENCE, Page, Zone, ZoneKind
-from feedvault.zones.reading import Reading, read
+from feedvault.zones.page import GOOD_CONFIDENCE, Page
+from feedvault.zones.reading import Reading
 from feedvault.zones.selection import Selection, select
-from feedvault.zones.template import Template, fingerprint
+from feedvault.zones.template import Template
+from feedvault.zones.walk import outline_of
 from feedvault.zones.walls import obstacle
 
 METHODS = ("auto", "density")
@@ -58,12 +58,12 @@ def extract(
         root = parse(html, content_type)
     except PageError as error:
         return Page(title=title, reason=str(error))
-    reading = read(root, url, title, description, language, signifiers)
+    reading = Reading(root, url, title, description, language, signifiers, method != "density")
     if method == "density":
         selection = _by_density(reading)
     else:
         selection = select(reading, shipped_model(), template, content, _box_at(reading, zone))
-    return assemble(reading, selection, url, f"{title or ''}\n{description or ''}")
+    return assemble(reading, selection)
 
 
 def from_feed(content_html: str | None, url: str | None = None, title: str | None = None) -> Page:
@@ -89,34 +89,18 @@ def from_feed(content_html: str | None, url: str | None = None, title: str | Non
     )
 
 
-def assemble(reading: Reading, selection: Selection, url: str | None, item_text: str) -> Page:
+def assemble(reading: Reading, selection: Selection) -> Page:
     """The data object for a choice of blocks."""
-    outline, metadata, chosen = reading.outline, reading.metadata, selection.blocks
-    cleaned = clean(outline, selection.zone, chosen, metadata.base_url)
-    comments, comments_text = read_comments(outline, reading.threads)
-    near = byline.byline_blocks(outline, reading.headline, chosen)
-    reason = obstacle(reading, chosen, item_text)
+    reason = obstacle(reading, selection.blocks)
+    doubted = WALL_CONFIDENCE if selection.blocks else 0.0
     page = Page(
-        text=text_of(outline, chosen),
-        html=cleaned.html,
-        title=_title(reading),
-        links=cleaned.links,
-        images=cleaned.images,
-        stylesheets=metadata.stylesheets,
-        authors=metadata.authors or byline.shown_authors(outline, near),
-        published_at=metadata.published_at or byline.shown_date(outline, near, url),
-        categories=metadata.categories or byline.shown_categories(outline, near),
-        language=reading.language,
-        canonical_url=metadata.canonical_url,
-        zones=_zones(reading, selection),
-        comments=comments,
-        comments_text=comments_text,
+        text=text_of(reading.outline, selection.blocks),
+        comments_text=comments_text(reading.outline, reading.threads),
         method=selection.method,
-        confidence=WALL_CONFIDENCE * bool(chosen) if reason else _confidence(reading, selection),
+        confidence=doubted if reason else _confidence(reading, selection),
         reason=reason,
-        fingerprint=() if reason else fingerprint(outline, selection.zone, chosen),
-    )
-    return _with_declared_body(page, reading, url)
+    ).deferring(partial(with_details, reading, selection))
+    return _with_declared_body(page, reading)
 
 
 def _by_density(reading: Reading) -> Selection:
@@ -141,14 +125,6 @@ def _box_at(reading: Reading, xpath: str | None) -> int | None:
     return next((boxes[e] for e in (found[0], *found[0].iterancestors()) if e in boxes), None)
 
 
-def _title(reading: Reading) -> str | None:
-    """The item's title; else the headline, which unlike `<title>` has no site name attached."""
-    if reading.headline is None or (reading.from_item and reading.title != reading.metadata.title):
-        return reading.title
-    shown = " ".join(reading.outline.blocks[reading.headline].text.split())
-    return shown if not reading.title or shown in reading.title else reading.title
-
-
 def _confidence(reading: Reading, selection: Selection) -> float:
     """From GOOD_CONFIDENCE up to 1, by the mean probability of the chosen text."""
     sizes = {at: len(reading.outline.blocks[at].text) for at in selection.blocks}
@@ -156,41 +132,16 @@ def _confidence(reading: Reading, selection: Selection) -> float:
     return round(GOOD_CONFIDENCE + (1 - GOOD_CONFIDENCE) * belief / (sum(sizes.values()) or 1), 3)
 
 
-def _zones(reading: Reading, selection: Selection) -> tuple[Zone, ...]:
-    outline, matches = reading.outline, reading.matches
-    if not selection.blocks:
-        return ()
-    found: list[tuple[int, ZoneKind, Sequence[int]]] = [
-        (selection.zone, "article", selection.blocks)
-    ]
-    if said := sorted(block for thread in reading.threads for block in thread.blocks):
-        around = outline.ancestry(outline.enclosing(said[0], said[-1]))
-        units = {thread.box for thread in reading.threads}
-        first = outline.boxes[reading.threads[0].box].depth
-        box = next(b for b in around if b not in units and outline.boxes[b].depth < first)
-        found.append((box, "comments", said))
-    taken = [box for box, _, _ in found]
-    if reading.headline is not None:
-        taken.append(outline.blocks[reading.headline].box)
-    for box in related_zones(outline, matches, taken):
-        found.append((box, "related", range(outline.boxes[box].start, outline.boxes[box].end)))
-    counts = [a + b for a, b in zip(matches.concepts, matches.ngrams, strict=True)]
-    return tuple(
-        Zone(kind, xpath_of(outline.boxes[box].element), semantic_density(outline, counts, blocks))
-        for box, kind, blocks in sorted(found, key=lambda zone: zone[0])
-    )
-
-
-def _with_declared_body(page: Page, reading: Reading, url: str | None) -> Page:
+def _with_declared_body(page: Page, reading: Reading) -> Page:
     """A page that scripts would fill in often has its whole article in JSON-LD."""
-    body, shown = reading.metadata.article_body, len(page.text)
-    if not body or page.method == "density" or shown > DECLARED_BODY_MAX_SHOWN:
+    if page.method == "density" or len(page.text) > DECLARED_BODY_MAX_SHOWN:
         return page
-    if len(body) < DECLARED_BODY_RATIO * max(shown, 100):
+    body = reading.metadata.article_body or ""
+    if len(body) < DECLARED_BODY_RATIO * max(len(page.text), 100):
         return page
     if "</" not in body:
         body = "".join(f"<p>{escape(line)}</p>" for line in body.splitlines())
-    declared = from_feed(body, url, page.title)
+    declared = from_feed(body, reading.url, page.title)
     return replace(
         page,
         text=declared.text,

@@ -5,7 +5,8 @@ thought of the other blocks, which is how the article grows to its whole extent 
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,14 +24,13 @@ TAG_RANKS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 5, "p": 7, "pre"
 TAG_RANKS |= {"blockquote": 8, "li": 10, "dd": 10, "dt": 10, "td": 11}
 OTHER_TAG_RANK = 12
 LABEL_CHARS = 30  # text up to this length is a label, not prose
-CUE_MAX_WORDS = 60
+WRAPPER_ROUNDS = 5
 LEVELS = 3  # how many enclosing boxes are described
 INLINE_HINTS = {
     "inline_byline": hint("author", "date", "meta", "tags"),
     "inline_caption": hint("caption", "media"),
     "inline_furniture": hint("share", "promotion", "related", "advert", "navigation", "comment"),
 }
-_HINT_ROWS = {bit: row for row, bit in enumerate(BITS.values())}
 
 
 class Layout:
@@ -45,14 +45,20 @@ class Layout:
         self.end = np.array([box.end for box in boxes], dtype=np.intp)
         self.depth = np.array([box.depth for box in boxes], dtype=np.intp)
         # Three characters a word at least, so that Chinese paragraphs do not count as labels.
-        self.chars = np.array([max(len(b.text), 3 * len(b.words)) for b in blocks], dtype=float)
+        self.chars = np.array([max(len(b.text), 3 * len(b.opening)) for b in blocks], dtype=float)
         self.linked = np.array([b.link_chars / len(b.text) for b in blocks])
         self.in_comments = np.array(in_comments, dtype=bool)
         self.prose = np.clip(self.chars * (1 - self.linked) - LABEL_CHARS, 0, 1000)
         self.prose[self.in_comments] = 0
+        self.parent = np.array([0, *(box.parent for box in boxes[1:])], dtype=np.intp)
         self.levels = self._levels()
-        self.path, self.style = self._paths()
-        self.rank = np.array([TAG_RANKS.get(box.tag, OTHER_TAG_RANK) for box in boxes])[self.box]
+        holders = [boxes[block.box] for block in blocks]
+        self.rank = np.array([TAG_RANKS.get(box.tag, OTHER_TAG_RANK) for box in holders])
+        # Blocks that are probably alike: by place in the tree, and by their classes.
+        self.path = _numbered([(box.depth, box.tag, boxes[box.parent].tag) for box in holders])
+        self.style = _numbered(
+            [(box.tag, box.classes, boxes[box.parent].classes) for box in holders]
+        )
 
     def by_box(self, values: NDArray[np.generic]) -> Values:
         """The sum, for each box, of a value of its blocks."""
@@ -69,29 +75,14 @@ class Layout:
 
     def _levels(self) -> list[Indices]:
         """Each block's enclosing boxes, passing over wrappers that add no text."""
-        boxes = self.outline.boxes
-        wider = [0] * len(boxes)
-        for position, box in enumerate(boxes[1:], 1):
-            parent = boxes[box.parent]
-            same = parent.start == box.start and parent.end == box.end
-            wider[position] = wider[box.parent] if same else box.parent
-        step = np.array(wider, dtype=np.intp)
-        levels = [np.where((self.end - self.start)[self.box] > 1, self.box, step[self.box])]
+        size = self.end - self.start
+        step = self.parent
+        for _ in range(WRAPPER_ROUNDS):  # each round doubles the number of wrappers passed
+            step = np.where(size[step] == size, step[step], step)
+        levels = [np.where(size[self.box] > 1, self.box, step[self.box])]
         while len(levels) < LEVELS:
             levels.append(step[levels[-1]])
         return levels
-
-    def _paths(self) -> tuple[Indices, Indices]:
-        """Number the blocks by their path of tags, and by their own and their parent's classes."""
-        boxes = self.outline.boxes
-        paths: dict[tuple[int, str], int] = {}
-        styles: dict[tuple[str, str, str], int] = {}
-        path, style = [0], [0]
-        for box in boxes[1:]:
-            path.append(paths.setdefault((path[box.parent], box.tag), len(paths) + 1))
-            key = (box.tag, box.classes, boxes[box.parent].classes)
-            style.append(styles.setdefault(key, len(styles) + 1))
-        return np.array(path)[self.box], np.array(style)[self.box]
 
 
 def first_pass(layout: Layout, matches: Matches) -> Rows:
@@ -144,17 +135,20 @@ def _text(layout: Layout) -> _Named:
     yield "links", np.array([block.links for block in blocks])
     yield "emphasis", np.array([block.emphasis_chars for block in blocks]) / layout.chars
     yield "images_before", np.array([block.images_before for block in blocks])
-    yield "word_length", layout.chars / np.array([len(block.words) + 1 for block in blocks])
     yield "repeats", np.array([repeats[text] for text in texts])
     yield "ending", np.array([_ending(text) for text in texts])
-    yield "capitals", np.array([text.isupper() + 2 * text.istitle() for text in texts])
-    yield "marks", np.array([("|" in t) + 2 * ("@" in t) + 4 * ("©" in t) for t in texts])
-    yield "numbers", np.array([sum(map(str.isdigit, block.words[:10])) for block in blocks])
+    yield "capitals", np.array([text.isupper() for text in texts])
+    yield (
+        "marks",
+        np.array([("|" in text) + 2 * ("@" in text) + 4 * ("©" in text) for text in texts]),
+    )
+    yield "label", np.array([text.find(":", 0, 30) for text in texts])
     cues = np.zeros((len(CUES), len(blocks)))
     for position, block in enumerate(blocks):
-        if len(block.words) <= CUE_MAX_WORDS:
-            for word in CUE_WORDS.intersection(block.words):
-                cues[CUE_OF_WORD[word], position] += 1 / len(block.words)
+        for word in CUE_WORDS.intersection(block.opening):
+            weight = 2 if word in block.opening[:2] else 1
+            cues[CUE_OF_WORD[word], position] += weight
+    cues *= 6 / (layout.chars + 6)
     yield from zip((f"cue_{name}" for name in CUES), cues, strict=True)
     total = cues.sum(axis=0)
     yield "cues", total
@@ -177,17 +171,20 @@ def _markup(layout: Layout) -> _Named:
     shares = (layout.by_box(layout.prose) / (layout.prose.sum() + 1)).tolist()
     nearest = np.full((len(BITS), len(layout.box)), 2.0)
     for box, share in zip(layout.outline.boxes, shares, strict=True):
-        hints = box.hints if box.end > box.start else 0
-        while hints:
-            bit = hints & -hints
-            nearest[_HINT_ROWS[bit], box.start : box.end] = share
-            hints ^= bit
+        if box.hints and box.end > box.start:
+            for row in _rows_of(box.hints):
+                nearest[row, box.start : box.end] = share
     yield from zip((f"hint_{name}" for name in BITS), nearest, strict=True)
-    yield "furniture", nearest[[row for bit, row in _HINT_ROWS.items() if bit & FURNITURE]].min(0)
+    yield "furniture", nearest[_rows_of(FURNITURE)].min(0)
     inline = np.array([block.inline_hints for block in layout.outline.blocks])
     for name, hints in INLINE_HINTS.items():
         yield name, (inline & hints) > 0
     yield "in_comments", layout.in_comments
+
+
+@lru_cache(maxsize=4096)
+def _rows_of(hints: int) -> list[int]:
+    return [row for row, bit in enumerate(BITS.values()) if hints & bit]
 
 
 def _signifiers(layout: Layout, matches: Matches, likely: Values) -> _Named:
@@ -258,8 +255,13 @@ def _around(name: str, layout: Layout, mass: Values, cost: float) -> _Named:
     yield f"{name}_from_core", np.minimum(before, 0) + np.maximum(after, 0)
 
 
+def _numbered(keys: Sequence[Hashable]) -> Indices:
+    numbers = dict(zip(keys, range(len(keys)), strict=True))
+    return np.array([numbers[key] for key in keys], dtype=np.intp)
+
+
 def _by_group(groups: Indices, values: Values) -> Values:
-    return np.bincount(groups, values).astype(float)[groups]
+    return np.asarray(np.bincount(groups, values)[groups], dtype=float)
 
 
 def _neighbours(values: NDArray[np.generic], step: int) -> tuple[Values, Values]:

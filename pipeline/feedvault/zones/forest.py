@@ -6,22 +6,21 @@ left is the answer (Lucchese and others' QuickScorer).
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-LEAVES = 16  # one bit each in a uint16
+LEAVES = 8  # one bit each in a byte
 CHUNK = 512  # blocks at a time, so that a huge page needs little memory
 
 
 @dataclass(frozen=True)
 class Forest:
-    """Arrays with a row a tree: LEAVES - 1 tests (`feature > threshold`) and LEAVES values."""
+    """Arrays with a column a tree: LEAVES - 1 tests (`feature > threshold`) and LEAVES values."""
 
     feature: NDArray[np.intp]
     threshold: NDArray[np.float32]
-    ruled_out: NDArray[np.uint16]
+    ruled_out: NDArray[np.uint8]
     value: NDArray[np.float32]
 
     def log_odds(self, features: NDArray[np.float32]) -> NDArray[np.float64]:
@@ -30,17 +29,12 @@ class Forest:
         return np.concatenate([self._score(features[:, at : at + CHUNK]) for at in starts])
 
     def _score(self, features: NDArray[np.float32]) -> NDArray[np.float64]:
-        failed = features[self.feature] > self.threshold[:, :, None]
-        gone = np.bitwise_or.reduce(failed * self.ruled_out[:, :, None], axis=1)
-        leaf = _lowest_clear_bit().take(gone) + LEAVES * np.arange(len(self.value))[:, None]
-        return np.asarray(self.value.take(leaf).sum(axis=0, dtype=np.float64))
+        failed = features.take(self.feature, axis=0) > self.threshold[:, :, None]
+        gone = np.bitwise_or.reduce(failed.view(np.uint8) * self.ruled_out[:, :, None])
+        leaf = np.bitwise_count(gone & ~(gone + np.uint8(1)))
+        first_leaf = np.arange(0, self.value.size, LEAVES)[:, None]
+        return np.asarray(self.value.T.take(first_leaf + leaf).sum(axis=0), dtype=np.float64)
 
 
 def probability(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
     return 1 / (1 + np.exp(-log_odds))
-
-
-@cache
-def _lowest_clear_bit() -> NDArray[np.uint8]:
-    masks = np.arange(1 << LEAVES)
-    return np.bitwise_count(masks & ~(masks + 1))

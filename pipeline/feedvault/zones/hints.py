@@ -25,7 +25,8 @@ VOCABULARY = {
     "contents": "toc tableofcontent* jumplink*",
     "header": "header* masthead hero head banner",
     "footer": "footer* foot bottom colophon contentinfo",
-    "aside": "sidebar* aside side rail complementary secondary widget*",
+    "aside": "sidebar* aside side rail complementary secondary",
+    "widget": "widget*",
     "related": """related* recommend* similar more popular* trending* latest recent* teaser* recirc*
         readmore* readnext* mostread* seealso* yarpp outbrain taboola suggest* also crp""",
     "card": "card* tile thumb* item grid carousel slider swiper listing",
@@ -80,7 +81,17 @@ TAG_HINTS = {
     **dict.fromkeys(("ul", "ol", "dl"), hint("list")),
 }
 FURNITURE = hint(
-    *("comment", "navigation", "footer", "aside", "related", "share", "promotion", "advert"),
+    *(
+        "comment",
+        "navigation",
+        "footer",
+        "aside",
+        "widget",
+        "related",
+        "share",
+        "promotion",
+        "advert",
+    ),
     *("overlay", "author", "tags", "caption", "form"),
 )
 UNSEEN_CLASSES = frozenset(
@@ -92,7 +103,7 @@ UNSEEN_CLASSES = frozenset(
 # Classes that describe a post's subject or a layout's state, such as `tag-social` or `has-sidebar`.
 _DESCRIPTIVE = re.compile(
     r"(?:tag|category|format|status|has|no|with|without|is|js-has)-(?!links|list|cloud)"
-    r"|.*[:\[]|(?:text|bg|border|overflow|justify|items|grid|margin|padding)-|elementor-(?!post)"
+    r"|[^:\[]*+.|(?:text|bg|border|overflow|justify|items|grid|margin|padding)-|elementor-(?!post)"
 )
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ENTRIES = [(word, BITS[name]) for name, listed in VOCABULARY.items() for word in listed.split()]
@@ -118,15 +129,15 @@ def _name_hints(name: str) -> int:
     if _DESCRIPTIVE.match(name):
         return 0
     found, previous = 0, ""
-    for part in _PART.findall(name):
-        word = part.lower()
-        found |= _word_hints(word) | _WHOLE.get(previous + word, 0)
+    for word in _PART.findall(name):
+        found |= _word_hints(word) | _WHOLE.get((previous + word).lower(), 0)
         previous = word
     return found
 
 
 @lru_cache(maxsize=32_768)
 def _word_hints(word: str) -> int:
+    word = word.lower()
     if word.startswith("commentary"):
         return 0
     return _WHOLE.get(word) or sum({_WHOLE[stem] for stem in _INSIDE.findall(word)})

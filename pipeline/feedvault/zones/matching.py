@@ -1,17 +1,19 @@
 """Finding an item's signifiers, and its headline, among a page's blocks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, pairwise
 
 from feedvault.semantics.signifiers import Signifiers, ngrams_of
 from feedvault.semantics.tokens import is_unspaced, stems, words
 from feedvault.zones.hints import hint
-from feedvault.zones.outline import Outline
+from feedvault.zones.outline import OPENING_CHARS, Outline
 
 STEM_PREFIX = 3  # only words that begin like a concept are worth stemming
 HEADLINE_TAG_WEIGHTS = {"h1": 1.0, "h2": 0.8, "h3": 0.7, "h4": 0.6}
 HEADLINE_PLAIN_WEIGHT = 0.4
-HEADLINE_MAX_WORDS = 60
+HEADLINE_MAX_CHARS = 300
+LATER_HEADLINE_MARGIN = 1.1  # the title comes again in recipe cards and lists of posts
 
 
 @dataclass(frozen=True)
@@ -21,19 +23,34 @@ class Matches:
     concepts: list[int]
     ngrams: list[int]
 
+    @cached_property
+    def both(self) -> list[int]:
+        return [a + b for a, b in zip(self.concepts, self.ngrams, strict=True)]
+
 
 def match(outline: Outline, signifiers: Signifiers, language: str | None) -> Matches:
+    """Matches in the whole of each block, with concepts found by their stems."""
     texts = [block.words for block in outline.blocks]
     forms = _forms(signifiers.concepts, set(chain.from_iterable(texts)), language)
+    return _count(texts, forms, signifiers)
+
+
+def match_openings(outline: Outline, signifiers: Signifiers) -> Matches:
+    """Matches in each block's opening, as spelled. The model needs no more, at a third the cost."""
+    return _count([block.opening for block in outline.blocks], set(signifiers.concepts), signifiers)
+
+
+def _count(texts: list[list[str]], forms: set[str], signifiers: Signifiers) -> Matches:
     concepts = [len(forms.intersection(text)) for text in texts]
-    if pairs := {tuple(concept) for concept in signifiers.concepts if is_unspaced(concept)}:
+    if pairs := {tuple(c) for c in signifiers.concepts if len(c) == 2 and is_unspaced(c)}:
         concepts = [
             n + len(pairs.intersection(pairwise(t))) for n, t in zip(concepts, texts, strict=True)
         ]
     wanted = {tuple(ngram.split()) for ngram in signifiers.ngrams}
-    openers = {ngram[0] for ngram in wanted if ngram}
+    # Only a block with one of an n-gram's words can hold it; the longest is likely the rarest.
+    rarest = {max(ngram, key=len) for ngram in wanted if ngram}
     ngrams = [
-        0 if openers.isdisjoint(text) else len(wanted.intersection(ngrams_of(text)))
+        0 if rarest.isdisjoint(text) else len(wanted.intersection(ngrams_of(text)))
         for text in texts
     ]
     return Matches(concepts, ngrams)
@@ -49,26 +66,30 @@ def _forms(concepts: tuple[str, ...], vocabulary: set[str], language: str | None
 
 def find_headline(outline: Outline, title: str | None) -> int | None:
     """The block that shows the title. Titles often add the site's name, so a part is enough."""
-    wanted = set(words(title or ""))
+    wanted = set(words((title or "")[:OPENING_CHARS]))
+    few = len(wanted) // 4
     best, best_score = None, 0.0
     for position, block in enumerate(outline.blocks):
-        box = outline.boxes[block.box]
-        if len(block.words) > HEADLINE_MAX_WORDS or (
-            box.tag != "h1" and wanted.isdisjoint(block.words)
-        ):
+        box, shared = outline.boxes[block.box], len(wanted.intersection(block.opening))
+        if (shared <= few and box.tag != "h1") or len(block.text) > HEADLINE_MAX_CHARS:
             continue
-        own = set(block.words)
-        shared = len(own & wanted)
+        own = set(block.opening)
         precision, recall = shared / max(len(own), 1), shared / max(len(wanted), 1)
         weight = HEADLINE_TAG_WEIGHTS.get(box.tag, HEADLINE_PLAIN_WEIGHT)
         named = (box.hints | block.inline_hints) & hint("title")
         if precision >= 0.8 and recall >= (0.3 if box.tag in ("h1", "h2") or named else 0.55):
             score = (weight + 0.1 * bool(named)) * precision * (0.3 + recall)
         elif box.tag == "h1":  # a title that was reworded for the feed or for search engines
-            score = 0.05 + 0.6 * recall + 0.01 * min(len(own), 8) - 0.04 * bool(block.links)
+            score = (
+                0.05
+                + 0.5 * recall
+                + 0.5 * precision * (len(own) > 3)
+                + 0.01 * min(len(own), 8)
+                - 0.04 * bool(block.links)
+            )
         else:
             continue
         score *= 0.9 if block.link_chars else 1
-        if score > best_score:
+        if score > best_score * LATER_HEADLINE_MARGIN:
             best, best_score = position, score
     return best

@@ -1,34 +1,65 @@
 """A page together with what its feed item says of it: the input to every way of choosing zones."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
 
 from feedvault.markup.dom import Element
 from feedvault.markup.text import plain_text
 from feedvault.semantics.language import detect_language
 from feedvault.semantics.signifiers import MAX_CHARS, Signifiers, signifiers_of
-from feedvault.zones.matching import Matches, find_headline, match
+from feedvault.zones.margins import Margins
+from feedvault.zones.matching import Matches, find_headline, match, match_openings
 from feedvault.zones.metadata import Metadata, read_metadata
-from feedvault.zones.outline import Outline, outline_of
-from feedvault.zones.threads import Thread, find_threads
+from feedvault.zones.outline import Outline
+from feedvault.zones.threads import find_threads
+from feedvault.zones.walk import outline_of
 
-EMPTY_PAGE_CHARS = 200
+EMPTY_PAGE_CHARS = (
+    200  # with less, the text may be in a margin or, on a scripted page, in `noscript`
+)
 LANGUAGE_BLOCKS = 9
 
 
-@dataclass(frozen=True)
 class Reading:
-    """`title` is the item's, else the page's own. `from_item` tells which."""
+    """Without an item, the page's own title and description stand in for it."""
 
-    root: Element
-    outline: Outline
-    metadata: Metadata
-    title: str | None
-    from_item: bool
-    language: str | None
-    signifiers: Signifiers
-    matches: Matches
-    headline: int | None
-    threads: list[Thread]
+    def __init__(
+        self,
+        root: Element,
+        url: str | None = None,
+        title: str | None = None,
+        description: str | None = None,
+        language: str | None = None,
+        signifiers: Signifiers | None = None,
+        skip_margins: bool = True,
+    ) -> None:
+        self.root, self.url, self.margins = root, url, Margins()
+        self.outline = outline_of(root, self.margins if skip_margins else None)
+        if sum(len(block.text) for block in self.outline.blocks) < EMPTY_PAGE_CHARS:
+            self.outline, self.margins = outline_of(root, noscript=True), Margins()
+        self.item_title, self.item_language = title, language
+        self.from_item = bool(title or description or signifiers)
+        self.title = title or self.metadata.title
+        summary = description if self.from_item else self.metadata.description
+        self.summary = plain_text((summary or "")[: 4 * MAX_CHARS])
+        likely = detect_language(
+            prose_sample(self.outline), language or root.get("lang"), quick=True
+        )
+        self.language = likely or "en"
+        if signifiers is None:
+            signifiers = signifiers_of(self.title, self.summary, self.language)
+        self.signifiers = signifiers
+        self.anchors = match_openings(self.outline, signifiers)
+        self.headline = find_headline(self.outline, self.title)
+        self.threads = find_threads(self.outline, self.headline)
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        return read_metadata(self.root, self.url)
+
+    @cached_property
+    def matches(self) -> Matches:
+        return match(self.outline, self.signifiers, self.language)
 
     def in_comments(self) -> list[bool]:
         flags = [False] * len(self.outline.blocks)
@@ -38,41 +69,8 @@ class Reading:
         return flags
 
 
-def read(
-    root: Element,
-    url: str | None = None,
-    title: str | None = None,
-    description: str | None = None,
-    language: str | None = None,
-    signifiers: Signifiers | None = None,
-) -> Reading:
-    """Without an item, the page's own title and description stand in for it."""
-    metadata, outline = read_metadata(root, url), _outline(root)
-    from_item = bool(title or description or signifiers)
-    if not from_item:
-        description = metadata.description
-    title = title or metadata.title
-    language = detect_language(_longest_texts(outline), language or metadata.language)
-    if signifiers is None:
-        summary = plain_text((description or "")[: 4 * MAX_CHARS])
-        signifiers = signifiers_of(title, summary, language)
-    headline = find_headline(outline, title)
-    matches = match(outline, signifiers, language)
-    threads = find_threads(outline, headline)
-    return Reading(
-        root, outline, metadata, title, from_item, language, signifiers, matches, headline, threads
-    )
-
-
-def _outline(root: Element) -> Outline:
-    """A page that scripts fill in may carry its text in `noscript`."""
-    outline = outline_of(root)
-    if sum(len(block.text) for block in outline.blocks) < EMPTY_PAGE_CHARS:
-        return outline_of(root, noscript=True)
-    return outline
-
-
-def _longest_texts(outline: Outline) -> str:
-    """A sample of the page's prose. Menus, notices and code are often in another language."""
-    prose = [b.text for b in outline.blocks if outline.boxes[b.box].tag != "pre"]
-    return " ".join(text[:250] for text in sorted(prose, key=len, reverse=True)[:LANGUAGE_BLOCKS])
+def prose_sample(outline: Outline, among: Sequence[int] = ()) -> str:
+    """The openings of the longest blocks. Menus, notices and code are often in another language."""
+    blocks = [outline.blocks[at] for at in among] or outline.blocks
+    prose = [block.text for block in blocks if outline.boxes[block.box].tag != "pre"]
+    return " ".join(text[:200] for text in sorted(prose, key=len, reverse=True)[:LANGUAGE_BLOCKS])

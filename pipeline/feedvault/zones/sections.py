@@ -8,7 +8,8 @@ from lxml import etree
 
 from feedvault.markup.dom import Element, parse
 from feedvault.markup.text import element_text
-from feedvault.zones import Page, from_feed
+from feedvault.zones.extraction import from_feed
+from feedvault.zones.page import Page
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 

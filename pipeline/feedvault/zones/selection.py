@@ -53,7 +53,7 @@ def select(
     if not reading.outline.blocks:
         return Selection([], 0, [], "structure")
     layout = Layout(reading.outline, reading.headline, reading.in_comments())
-    odds = _without_impossible(layout, model.log_odds(layout, reading.matches))
+    odds = _without_impossible(layout, model.log_odds(layout, reading.anchors))
     method = "signifiers" if reading.from_item and reading.signifiers else "structure"
     if zone is not None:
         odds = np.where(layout.inside(zone), odds - 2 * NEVER / 15 * _plain(layout, zone), NEVER)
@@ -133,7 +133,7 @@ def _feed_evidence(layout: Layout, odds: Values, content: str) -> Values | None:
     evidence = IN_FEED * (covered & inside) + 2.0 * (covered & ~inside)
     mass = probability(odds) * layout.chars
     if mass[covered].sum() >= MIN_AGREEMENT * mass.sum():
-        worded = np.array([bool(block.words) for block in layout.outline.blocks])
+        worded = np.array([bool(block.opening) for block in layout.outline.blocks])
         evidence += np.where(inside, BEYOND_FEED * worded, OUTSIDE_FEED_BOX) * ~covered
     return evidence
 

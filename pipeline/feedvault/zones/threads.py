@@ -19,14 +19,21 @@ COMMENT_CLASS = re.compile(
 COMMENT_ID = re.compile(rf"((?:.*{_WORD}[-_a-z]{{0,10}}?|c))[-_]?\d+$", re.IGNORECASE)
 # Lists of comments on other articles, and the form for writing one.
 ELSEWHERE = re.compile(r"(?:recent|latest|last|popular|top)[-_]?comment", re.IGNORECASE)
-FORM = re.compile(r"respond\b|comment[-_]?(?:form|policy|rules|preview|notes)", re.IGNORECASE)
+FORM = re.compile(
+    r"respond\b|comments?[-_]?(?:form|policy|rules|preview|notes|count|link)", re.IGNORECASE
+)
 COMMENTS_HEADING = re.compile(
     r"(?:\d+ |reader |user )?(?:comments?|responses?|replies|kommentare?|commentaires?|comentarios?"
     r"|comentários|commenti|komentarze|reacties|комментари\w+|评论|コメント|댓글)"
     r"(?: ?\(?\d+\)?| (?:to|on|zu) .*|:)?",
     re.IGNORECASE,
 )
-MIN_COVERAGE = 0.5  # of the text that the widest kind of marked box covers
+SIGNED = hint("author", "date")
+_NUMBER = re.compile(r"\d")
+_TIME = re.compile(
+    r"\b(?:19|20)\d\d\b|\d:\d\d|\bago\b|^\w{3} \d\d?$|^\d+[dhm]$| (?:says|said|wrote)\b"
+)
+MIN_COVERAGE = 0.4  # of the text that the widest kind of marked box covers
 MIN_CHARS = 8
 
 
@@ -45,7 +52,22 @@ def find_threads(outline: Outline, headline: int | None) -> list[Thread]:
     if not context:
         return []
     units = _marked(outline, context) or _repeated(outline, context)
-    return _nest(outline, units)
+    threads = _nest(outline, units)
+    return threads if any(_is_signed(outline, thread) for thread in threads) else []
+
+
+def _is_signed(outline: Outline, thread: Thread) -> bool:
+    """Unlike house rules and invitations to write, a comment has a number, an author or a time."""
+    box = outline.boxes[thread.box]
+    if _NUMBER.search(f"{box.element.get('id')} {box.element.get('data-id')}"):
+        return True
+    if any(inner.hints & SIGNED for inner in outline.boxes[thread.box : box.after]):
+        return True
+    blocks = [outline.blocks[at] for at in thread.blocks]
+    return any(b.inline_hints & SIGNED or _TIME.search(b.text[:200]) for b in blocks) or (
+        next(box.element.iter("cite"), None) is not None
+        or (box.tag in ("li", "dd") and any(b.emphasis_chars for b in blocks))
+    )
 
 
 def _comment_context(outline: Outline, headline: int) -> list[int]:
@@ -69,7 +91,9 @@ def _comment_context(outline: Outline, headline: int) -> list[int]:
 
 
 def _is_form(outline: Outline, box: Box, names: str) -> bool:
-    return box.end - box.start < 15 and FORM.search(names) is not None
+    if box.end - box.start >= 15:
+        return False
+    return bool(FORM.search(names)) or (len(box.element) > 0 and box.element[0].tag == "form")
 
 
 def _marked(outline: Outline, context: list[int]) -> list[int]:
@@ -87,6 +111,8 @@ def _marked(outline: Outline, context: list[int]) -> list[int]:
             if box.element.get("itemprop") == "comment":
                 kinds[box.tag, "itemprop"].append(position)
     coverage = {kind: _coverage(outline, members) for kind, members in kinds.items()}
+    # A numbered id is surer than a class, which a post's own footer may have too.
+    coverage |= {kind: 2 * chars for kind, chars in coverage.items() if kind[1][0] == "#"}
     widest = max(coverage.values(), default=0)
     if widest < MIN_CHARS:
         return []
@@ -96,7 +122,7 @@ def _marked(outline: Outline, context: list[int]) -> list[int]:
     if len(best) == 1:  # it may be the whole list under a name that usually means one comment
         inner = [position for position in context if best[0] <= position]
         repeated = _repeated(outline, inner, ("li", "dd", "article"))
-        if len(repeated) > 1 and _coverage(outline, repeated) > 0.8 * widest:
+        if len(repeated) > 1 and _coverage(outline, repeated) > 0.8 * _coverage(outline, best):
             return repeated
     return best
 
@@ -125,7 +151,7 @@ def _repeated(
     siblings: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
     for position in context:
         box = boxes[position]
-        if box.tag in tags and (box.tag == "dd" or _is_signed(outline, box)):
+        if box.tag in tags and (box.tag == "dd" or _has_parts(outline, box)):
             siblings[box.parent, box.tag].append(position)
     lists = [found for (_, tag), found in siblings.items() if len(found) > 1 or tag != "div"]
     best = max(lists, key=lambda found: _coverage(outline, found) * min(len(found), 4), default=[])
@@ -143,7 +169,7 @@ def _repeated(
     return sorted({*best, *replies})
 
 
-def _is_signed(outline: Outline, box: Box) -> bool:
+def _has_parts(outline: Outline, box: Box) -> bool:
     """A comment has a name or a time beside its text, on a line or in a tag of its own."""
     block = outline.blocks[box.start]
     return box.end - box.start > 1 or bool(block.emphasis_chars or block.inline_hints)

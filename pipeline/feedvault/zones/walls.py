@@ -91,14 +91,17 @@ WALLS = (
 )
 
 
-def obstacle(reading: Reading, chosen: Sequence[int], item_text: str) -> str | None:
+def obstacle(reading: Reading, chosen: Sequence[int]) -> str | None:
     """Why this page is not the article that was asked for, or None if it seems to be."""
     blocks = reading.outline.blocks
     chars = sum(len(blocks[at].text) for at in chosen)
     if chars > max(wall.max_chars for wall in WALLS):
         return None
     is_item = _shows_item(reading, chosen)
-    seen, item_text = _prominent_text(reading, chosen), _plain(item_text)
+    seen, item_text = (
+        _prominent_text(reading, chosen),
+        _plain(f"{reading.title}\n{reading.summary}"),
+    )
     for wall in WALLS:
         if chars <= wall.max_chars and (wall.shows_article or not is_item):
             found = dict.fromkeys(re.findall(wall.phrases, seen, re.MULTILINE))
@@ -116,7 +119,7 @@ def _shows_item(reading: Reading, chosen: Sequence[int]) -> bool:
     """Whether the headline or the text is the item's, by evidence from outside the page."""
     if not reading.from_item:
         return False
-    if sum(reading.matches.ngrams[at] for at in chosen) >= 4:
+    if sum(reading.anchors.ngrams[at] for at in chosen) >= 4:
         return True
     if reading.headline is None:
         return False
@@ -126,9 +129,8 @@ def _shows_item(reading: Reading, chosen: Sequence[int]) -> bool:
 
 
 def _is_unrelated(reading: Reading) -> bool:
-    matches = reading.matches
     enough = reading.from_item and len(reading.signifiers.concepts) >= UNRELATED_MIN_CONCEPTS
-    return enough and not any(matches.concepts) and not any(matches.ngrams)
+    return enough and not any(reading.anchors.both) and not any(reading.matches.both)
 
 
 def _prominent_text(reading: Reading, chosen: Sequence[int]) -> str:

@@ -1,0 +1,223 @@
+"""The one walk over a parsed page, which makes its outline."""
+
+import re
+from collections.abc import Iterable
+
+from feedvault.markup.dom import Element, body_of, printable
+from feedvault.markup.text import BLOCK_TAGS, UNSEEN_TAGS
+from feedvault.semantics.tokens import words
+from feedvault.zones.hints import TAG_HINTS, UNSEEN, hint, hints_of
+from feedvault.zones.margins import CONTAINER_TAGS, OUTSIDE_ARTICLES, Margins
+from feedvault.zones.outline import HEADINGS, OPENING_CHARS, Block, Boundary, Box, Outline
+
+SKIPPED_TAGS = UNSEEN_TAGS | {"button", "input", "link", "meta", "rt", "rp", "annotation"}
+EMPHASIS_TAGS = frozenset({"b", "strong", "em", "i", "small"})
+NAMING_ATTRIBUTES = frozenset({"id", "role", "itemprop", "data-testid", "data-component"})
+TELLING_ATTRIBUTES = NAMING_ATTRIBUTES | {"style", "hidden"}
+NOT_IN_A_DATA_ROW = ("p", "div", "table", "br", "ul", "ol", "pre", "h1", "h2", "h3", "blockquote")
+
+
+_HIDDEN, _DATE = hint("hidden"), hint("date")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_LINE_BREAK, _CELL_BREAK = "\0", "\1"  # the parser lets neither through
+_BREAKS = re.compile(" ?([\0\1])[\0\1 ]*")
+
+
+def outline_of(root: Element, margins: Margins | None = None, noscript: bool = False) -> Outline:
+    """The outline of a page, without the boxes that `margins` takes."""
+    body = body_of(root)
+    reader = _Reader(body, margins, SKIPPED_TAGS - {"noscript"} if noscript else SKIPPED_TAGS)
+    reader.read_content(body)
+    return reader.finish()
+
+
+def outline_of_parts(root: Element, parts: Iterable[Element]) -> Outline:
+    """The outline of a page that had only these boxes."""
+    reader = _Reader(body_of(root), None, SKIPPED_TAGS)
+    for part in parts:
+        reader.read_box(part, str(part.tag))
+    return reader.finish()
+
+
+def is_hidden(element: Element) -> bool:
+    style = element.get("style")
+    return bool(style and _HIDING_STYLE.search(style)) or element.get("hidden") is not None
+
+
+class _Reader:
+    """The hottest loop of extraction, so it makes few calls."""
+
+    def __init__(self, body: Element, margins: Margins | None, skipped: frozenset[str]) -> None:
+        self.margins, self.skipped = margins, skipped
+        self.boxes = [Box(body, "body", -1, 0, 0, "", 0)]  # its classes describe the whole page
+        self.blocks: list[Block] = []
+        self.box, self.depth, self.around = 0, 1, 0
+        self.boundary: Boundary = (body, False)
+        self.parts: list[str] = []
+        self.links = self.link_chars = self.emphasis_chars = self.inline_hints = self.images = 0
+        self.in_link = self.in_emphasis = False
+        self.mode = ""  # `pre` or `tr` while inside one, where nested boxes do not end the block
+
+    def finish(self) -> Outline:
+        self.flush()
+        self.boxes[0].end, self.boxes[0].after = len(self.blocks), len(self.boxes)
+        return Outline(self.boxes, self.blocks)
+
+    def read_box(self, element: Element, tag: str) -> None:
+        if self.parts:
+            self.flush()
+        nested, text = len(element), element.text
+        if not nested and (not text or text.isspace()) and tag not in ("td", "th"):
+            self.boundary = (element, True)
+            return
+        classes = element.get("class") or ""
+        hints = TAG_HINTS.get(tag, 0) | hints_of(classes) if classes else TAG_HINTS.get(tag, 0)
+        if not TELLING_ATTRIBUTES.isdisjoint(element.keys()):
+            hints |= _attribute_hints(element, tag, classes)
+        outer, around, blocks, boxes = self.box, self.around, self.blocks, self.boxes
+        if tag == "td" and classes == "gutter":  # the line numbers beside a listing
+            hints |= UNSEEN
+        if hints and (hints & UNSEEN or (nested and self.is_margin(element, tag, hints))):
+            self.boundary = (element, True)
+            return
+        box = Box(element, tag, outer, self.depth, hints, classes, len(blocks))
+        self.box, self.boundary, self.around = len(boxes), (element, False), around | hints
+        self.depth += 1
+        boxes.append(box)
+        if tag == "pre" or (tag == "tr" and next(element.iter(*NOT_IN_A_DATA_ROW), None) is None):
+            self.mode = tag
+        if nested:
+            self.read_content(element)
+        elif text:
+            self.add(text)
+        if self.parts:
+            self.flush()
+        box.end, box.after = len(blocks), len(boxes)
+        self.box, self.boundary, self.around = outer, (element, True), around
+        self.depth -= 1
+        self.mode = ""
+
+    def is_margin(self, element: Element, tag: str, hints: int) -> bool:
+        if self.margins is None or not hints & OUTSIDE_ARTICLES or tag not in CONTAINER_TAGS:
+            return False
+        return self.margins.take(element, hints, self.around)
+
+    def read_content(self, element: Element) -> None:
+        text = element.text
+        if text and (self.parts or self.mode or not text.isspace()):
+            self.add(text)
+        for child in element[:]:  # a slice is cheaper to make than lxml's iterator
+            tag: str = child.tag  # type: ignore[assignment]  # the parser leaves only elements
+            if tag in BLOCK_TAGS and not self.mode:
+                self.read_box(child, tag)
+            elif tag == "br":
+                self.break_line(child)
+            elif tag == "img":
+                self.images += 1
+            elif tag not in self.skipped:
+                self.read_inline(child, tag)
+            elif tag == "button" and self.boxes[self.box].tag in HEADINGS:
+                self.read_content(child)  # the question of an accordion
+            text = child.tail
+            if text and (self.parts or self.mode or not text.isspace()):
+                self.add(text)
+
+    def read_inline(self, element: Element, tag: str) -> None:
+        if tag == "a" and not self.in_link and element.get("href") is not None:
+            self.links += 1
+            self.in_link = True
+            self.read_phrase(element, tag)
+            self.in_link = False
+        elif tag in EMPHASIS_TAGS and not self.in_emphasis:
+            self.in_emphasis = True
+            self.read_phrase(element, tag)
+            self.in_emphasis = False
+        elif tag in BLOCK_TAGS:
+            self.read_phrase(element, tag)
+            self.parts.append(_CELL_BREAK if self.mode == "tr" else _LINE_BREAK)
+        elif len(element) and element[0].tag in BLOCK_TAGS and not self.mode:
+            self.read_box(element, tag)  # a `span` or a custom element that serves as a `div`
+        elif not is_hidden(element):
+            self.read_phrase(element, tag)
+
+    def read_phrase(self, element: Element, tag: str) -> None:
+        text, nested = element.text, len(element)
+        if not (text or nested):
+            return
+        hints = hints_of(classes) if (classes := element.get("class")) else 0
+        if hints & UNSEEN:
+            return
+        self.inline_hints |= hints | _DATE if tag == "time" else hints
+        if nested:
+            self.read_content(element)
+        elif text and (self.parts or self.mode or not text.isspace()):
+            self.add(text)
+
+    def break_line(self, element: Element) -> None:
+        """One `br` ends a line and two end a paragraph."""
+        parts = self.parts
+        if parts and parts[-1].isspace() and not self.mode:
+            parts.pop()
+        if not parts:
+            return
+        if parts[-1] == _LINE_BREAK and not self.mode:
+            self.flush()
+            self.boundary = (element, True)
+        else:
+            parts.append(_LINE_BREAK)
+
+    def add(self, text: str) -> None:
+        self.parts.append(text)
+        if self.in_link:
+            self.link_chars += len(text.strip())
+        if self.in_emphasis:
+            self.emphasis_chars += len(text)
+
+    def flush(self) -> None:
+        if text := _tidy("".join(self.parts), self.mode == "pre"):
+            self.blocks.append(
+                Block(
+                    text,
+                    words(text[:OPENING_CHARS]),
+                    self.box,
+                    self.boundary,
+                    self.links,
+                    self.link_chars and min(self.link_chars, len(text)),
+                    self.emphasis_chars and min(self.emphasis_chars, len(text)),
+                    self.inline_hints,
+                    self.images,
+                )
+            )
+            self.images = 0
+        self.parts = []
+        self.links = self.link_chars = self.emphasis_chars = self.inline_hints = 0
+
+
+def _attribute_hints(element: Element, tag: str, classes: str) -> int:
+    hints = 0
+    for name in element.keys():  # noqa: SIM118  # an element iterates over its children
+        if name in NAMING_ATTRIBUTES:
+            value = element.get(name, "")
+            # The id of a heading or its section is made of its words, and tells nothing.
+            if (
+                tag not in HEADINGS
+                and value.count("-") < 4
+                and (classes != "section" or value == "comments")
+            ):
+                hints |= hints_of(value.rstrip("0123456789"))
+        elif name in ("style", "hidden") and is_hidden(element):
+            hints |= _HIDDEN
+    return hints & ~UNSEEN
+
+
+def _tidy(text: str, preformatted: bool) -> str:
+    if preformatted:
+        return printable(text.replace(_LINE_BREAK, "\n")).strip("\r\n").rstrip()
+    text = text.strip()
+    if text.isprintable() and "  " not in text:
+        return text
+    text = " ".join(text.split())
+    if text.isprintable():
+        return text
+    text = _BREAKS.sub(lambda run: "\n" if run[1] == _LINE_BREAK else "\t", text)
+    return printable(text).strip(" \n\t\u200b\ufeff")
