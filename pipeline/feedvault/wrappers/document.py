@@ -19,6 +19,8 @@ LINE = "#line"
 _BREAKING = BLOCK_TAGS | {"br", "title", "option"}
 _SKIPPED = UNSEEN_TAGS - {"head", "title", "select"}
 
+MAX_HOSTS = 5  # nested elements with the same text
+
 View = TypeVar("View")
 
 
@@ -143,6 +145,7 @@ class Document:
         index = self.run_at(start)
         inner = next(n for n in self.runs[index].parent.lineage() if end <= n.end)
         hosts = [n for n in inner.lineage() if (n.start, n.end) == (inner.start, inner.end)]
+        hosts = hosts[: MAX_HOSTS if (start, end) == (inner.start, inner.end) else 2]
         line = self._lines[bisect_right(self._lines, start, key=lambda node: node.start) - 1]
         return hosts + [node for node in (self._texts[index], line) if end <= node.end]
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from feedvault.wrappers.builders import Builder
 from feedvault.wrappers.document import Span
-from feedvault.wrappers.evidence import Evidence, Found, Verdict
+from feedvault.wrappers.doubts import Found, least_doubt
+from feedvault.wrappers.evidence import Evidence, Verdict
 from feedvault.wrappers.predicates import (
     Conjunction,
     Disjunction,
@@ -17,12 +18,13 @@ from feedvault.wrappers.predicates import (
     Predicate,
 )
 
-FEATURE_COST = 0.1
+FEATURE_COST = 0.08
 NEGATION_COST = 0.15
-RANK_COST = 0.015
+RANK_COST = 0.04
+NARROWING_COST = 0.03  # for each e-fold drop in the values found
 MAX_FEATURES = 5
 SEEDS = 4  # the examples, and the negatives, that features are made from
-FEATURES_WEIGHED = 25
+PROBES = 8  # spans on each unlabelled page, by which features that do the same are told apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,33 +41,24 @@ class Rule:
     def of(cls, predicate: Predicate, prior: float, evidence: Evidence) -> Rule:
         found = evidence.execute(predicate)
         verdict = evidence.verdict(found)
-        return cls(
-            predicate, found, verdict, prior, prior + evidence.doubt(found, verdict.positives)
-        )
+        return cls(predicate, found, verdict, prior, prior + evidence.doubt(found, verdict))
 
-    @property
-    def places(self) -> tuple[tuple[Span, ...], ...]:
-        return tuple(map(tuple, self.found))
-
-    @property
-    def empty_pages(self) -> int:
-        return sum(not spans for spans in self.found)
+    def cost_at_best(self) -> float:
+        """What a feature could bring the cost down to, given that none makes a rule find more."""
+        return self.prior + FEATURE_COST + least_doubt(self.found)
 
 
-def specialise(
-    rule: Rule, examples: Sequence[Span], evidence: Evidence, bias: Sequence[Builder]
-) -> Rule:
+def specialise(rule: Rule, evidence: Evidence, bias: Sequence[Builder]) -> Rule:
     """Add features that keep every example: while there are negatives, then while doubt falls."""
     for _ in range(MAX_FEATURES):
-        options = _refinements(rule, examples, evidence, bias)
-        keeping = [option for option in options if option[2].missed <= rule.verdict.missed]
-        fewest = min((len(verdict.negatives) for *_, verdict in keeping), default=0)
-        if rule.verdict.negatives and fewest >= len(rule.verdict.negatives):
+        negatives = len(rule.verdict.negatives)
+        if not negatives and all(len(spans) <= 1 for spans in rule.found):
             break
-        best = [option for option in keeping if len(option[2].negatives) == fewest]
-        rules = [Rule.of(predicate, prior, evidence) for predicate, prior, _ in best[:80]]
-        better = min(rules, key=lambda rule: rule.cost, default=rule)
-        if not rule.verdict.negatives and better.cost >= rule.cost:
+        options = list(_refinements(rule, evidence, bias))
+        fewest = min((left for *_, left in options), default=negatives)
+        best = [_with(rule, f, cost, evidence) for f, cost, left in options if left == fewest]
+        better = min(best, key=lambda rule: rule.cost, default=rule)
+        if fewest >= negatives and (negatives or better.cost >= rule.cost):
             break
         rule = better
     return rule
@@ -151,15 +144,33 @@ def _covered(found: Found, examples: Sequence[Span]) -> list[Span]:
 
 
 def _refinements(
-    rule: Rule, examples: Sequence[Span], evidence: Evidence, bias: Sequence[Builder]
-) -> Iterator[tuple[Predicate, float, Verdict]]:
+    rule: Rule, evidence: Evidence, bias: Sequence[Builder]
+) -> Iterator[tuple[Predicate, float, int]]:
+    """The features that hold of a rule's examples, with their costs and the negatives they leave.
+
+    Of features that seem to drop the same spans, only the cheapest is tried.
+    """
     positives = evidence.in_order(rule.verdict.positives)
     negatives = evidence.in_order(rule.verdict.negatives)
-    for feature, cost in _features(positives, negatives, evidence, bias).items():
-        if all(feature.holds(span.document.root.span, span) for span in positives[:SEEDS]):
+    probes = [s for spans in rule.found for s in (*spans[:: 1 + len(spans) // PROBES], *spans[-1:])]
+    probes += negatives[:: 1 + len(negatives) // (4 * PROBES)]
+    features = _features(positives, negatives, evidence, bias)
+    effects = {(True,) * len(probes)}
+    for feature in sorted(features, key=features.__getitem__):
+        if not all(feature.matches(span.node) for span in positives):
+            continue
+        if (effect := tuple(feature.matches(span.node) for span in probes)) not in effects:
+            effects.add(effect)
             predicate = Conjunction.of([rule.predicate, feature])
             verdict = evidence.verdict(evidence.execute(predicate, labelled_only=True))
-            yield predicate, rule.prior + cost, verdict
+            if not verdict.missed:
+                yield feature, features[feature], len(verdict.negatives)
+
+
+def _with(rule: Rule, feature: Predicate, cost: float, evidence: Evidence) -> Rule:
+    predicate = Conjunction.of([rule.predicate, feature])
+    kept = sum(map(len, evidence.execute(predicate))) / sum(map(len, rule.found))
+    return Rule.of(predicate, rule.prior + cost - NARROWING_COST * math.log(kept), evidence)
 
 
 def _features(
@@ -167,12 +178,12 @@ def _features(
     negatives: Sequence[Span],
     evidence: Evidence,
     bias: Sequence[Builder],
-) -> dict[Predicate, float]:
+) -> dict[NodePredicate, float]:
     """What LGG and REFINE say of the positives and deny of the negatives, each with its cost."""
-    features: dict[Predicate, float] = {}
+    features: dict[NodePredicate, float] = {}
     hosts = [span.node.span for span in positives]
-    for rank, builder in enumerate(bias, 1):
-        cost = RANK_COST * math.log(rank)
+    for rank, builder in enumerate(bias):
+        cost = RANK_COST * rank / len(bias)
         for feature in (
             builder.lgg(hosts, evidence.site),
             *builder.refine(hosts[:SEEDS], evidence.site),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from feedvault.wrappers.builders import Builder
 from feedvault.wrappers.evidence import Evidence
@@ -12,14 +11,10 @@ from feedvault.wrappers.foil import Rule, learn_rules, specialise
 from feedvault.wrappers.predicates import Predicate
 from feedvault.wrappers.readings import Reading
 
-RANK_COST = 0.04  # for each e-fold step down the list of builders
+RANK_COST = 0.25  # of the last builder in the list; that of the first is 0
+LEAST_DOUBT = 0.04
+LGGS_WEIGHED = 120
 RULES_SPECIALISED = 5
-
-
-@dataclass(frozen=True)
-class Candidate:
-    rule: Rule
-    reading: Reading
 
 
 def learn_predicate(
@@ -32,36 +27,54 @@ def learn_predicate(
     are also executed and specialised, FOIL's way, against their negatives and their doubts.
     If no single rule fits, a set of rules is learned.
     """
-    lggs = sorted(_lggs(readings, evidence, bias), key=lambda lgg: lgg.rule.cost)
-    rules = [lgg.rule for lgg in lggs]
+    lggs = sorted(_lggs(readings, evidence, bias), key=lambda lgg: lgg.cost)
+    best = next((lgg for lgg in lggs if not lgg.verdict.errors), None)
     for lgg in _promising(lggs):
-        rules.append(specialise(lgg.rule, lgg.reading, evidence, bias))
-    if consistent := [rule for rule in rules if not rule.verdict.errors]:
-        return min(consistent, key=lambda rule: rule.cost).predicate
+        if best is None or lgg.cost_at_best() < best.cost:
+            rule = specialise(lgg, evidence, bias)
+            if not rule.verdict.errors and (best is None or rule.cost < best.cost):
+                best = rule
+    if best:
+        return best.predicate
     rule_sets = (learn_rules(reading, evidence, bias) for reading, _ in readings[:3])
     return next(filter(None, rule_sets), None)
 
 
 def _lggs(
     readings: Sequence[tuple[Reading, float]], evidence: Evidence, bias: Sequence[Builder]
-) -> Iterator[Candidate]:
-    """Each builder's LGG under each reading, if it does find all the examples."""
-    seen = set()
-    for reading, obscurity in readings:
-        for rank, builder in enumerate(bias, 1):
-            predicate = builder.lgg(reading, evidence.site)
-            if predicate is None or predicate in seen:
-                continue
-            seen.add(predicate)
-            if not evidence.verdict(evidence.execute(predicate, labelled_only=True)).missed:
-                prior = obscurity + RANK_COST * math.log(rank)
-                yield Candidate(Rule.of(predicate, prior, evidence), reading)
+) -> Iterator[Rule]:
+    """Each builder's LGG under each reading, if it finds all the examples, likeliest first.
+
+    It stops where no further LGG could beat the best consistent one, however little doubt it raised.
+    """
+    offers = [
+        (obscurity + RANK_COST * rank / len(bias), builder, reading)
+        for reading, obscurity in readings
+        for rank, builder in enumerate(bias)
+    ]
+    seen: set[Predicate] = set()
+    to_beat, weighed = math.inf, 0
+    for prior, builder, reading in sorted(offers, key=lambda offer: offer[0]):
+        if prior + LEAST_DOUBT > to_beat or (weighed > LGGS_WEIGHED and to_beat < math.inf):
+            return
+        predicate = builder.lgg(reading, evidence.site)
+        if predicate is None or predicate in seen:
+            continue
+        seen.add(predicate)
+        if not evidence.verdict(evidence.execute(predicate, labelled_only=True)).missed:
+            rule = Rule.of(predicate, prior, evidence)
+            weighed += 1
+            if not rule.verdict.errors:
+                to_beat = min(to_beat, rule.cost)
+            yield rule
 
 
-def _promising(lggs: Sequence[Candidate]) -> list[Candidate]:
-    """The LGGs to specialise: the most believable, and those that find something on most pages."""
-    distinct = list({lgg.rule.places: lgg for lgg in reversed(lggs)}.values())[::-1]
-    distinct.sort(key=lambda lgg: lgg.rule.cost)
-    broad = sorted(distinct, key=lambda lgg: lgg.rule.empty_pages + 10 * lgg.rule.prior)
-    chosen = distinct[:RULES_SPECIALISED]
-    return chosen + [lgg for lgg in broad[:RULES_SPECIALISED] if lgg not in chosen]
+def _promising(lggs: Sequence[Rule]) -> list[Rule]:
+    """The LGGs to specialise: the most believable, and those with the most to gain."""
+    distinct: dict[object, Rule] = {}
+    for lgg in lggs:
+        distinct.setdefault(tuple(map(tuple, lgg.found)), lgg)
+    hopeful = sorted(distinct.values(), key=Rule.cost_at_best)
+    return list(
+        dict.fromkeys([*distinct.values()][:RULES_SPECIALISED] + hopeful[:RULES_SPECIALISED])
+    )

@@ -60,7 +60,8 @@ def obscurity(span: Span) -> float:
         "not an element": not node.is_element,
         "not a heading": not any(above.tag == "h1" for above in lineage[:3]),
     }
-    return sum(OBSCURITY[name] for name, present in traits.items() if present)
+    lateness = 0.02 * span.start / max(1, len(span.document.text))
+    return lateness + sum(OBSCURITY[name] for name, present in traits.items() if present)
 
 
 def _names(node: Node) -> str:

@@ -1,9 +1,12 @@
 """The builders, and the order among them that is the learner's bias."""
 
+from itertools import chain
+
 from feedvault.wrappers.builders.base import Both, Builder, Inside
 from feedvault.wrappers.builders.bracket import BracketBuilder
 from feedvault.wrappers.builders.formatting import FormattingBuilder
 from feedvault.wrappers.builders.label import AfterBuilder, HeadingBuilder, LabelBuilder
+from feedvault.wrappers.builders.link import LinkBuilder
 from feedvault.wrappers.builders.separator import SeparatorBuilder
 from feedvault.wrappers.builders.table import (
     ColumnHeaderBuilder,
@@ -28,6 +31,7 @@ __all__ = [
     "HeadingBuilder",
     "Inside",
     "LabelBuilder",
+    "LinkBuilder",
     "RowHeaderBuilder",
     "SeparatorBuilder",
     "TagPathBuilder",
@@ -39,13 +43,16 @@ _IN_CELL = TagPathBuilder("cell", names="none")
 FINDERS: tuple[Builder, ...] = (
     Both(_IN_CELL, ColumnHeaderBuilder()),
     Both(TagPathBuilder("parent"), LabelBuilder()),
+    Both(TagPathBuilder("cell", names="none", positioned=True), ColumnHeaderBuilder()),
     FormattingBuilder(),
     TagPathBuilder("root"),
     TagPathBuilder("name"),
     Both(TagPathBuilder("root"), CoordinateBuilder()),
     Both(TagPathBuilder("name"), CutInBuilder()),
     Both(TagPathBuilder("parent"), HeadingBuilder()),
+    Both(TagPathBuilder("name"), LinkBuilder()),
     Both(_IN_CELL, RowHeaderBuilder()),
+    Both(_IN_CELL, CutInBuilder(exact=False)),
     Both(TagPathBuilder("node"), AfterBuilder()),
     TagPathBuilder("root", names="ancestors"),
     TagPathBuilder("root", names="none"),
@@ -66,9 +73,9 @@ CUTTERS: tuple[Builder, ...] = (
 
 
 def bias_of(finders: tuple[Builder, ...], cutters: tuple[Builder, ...]) -> tuple[Builder, ...]:
-    """Each finder alone, then with each cutter inside it, then brackets on the whole page."""
-    composed = (Inside(finder, cutter) for finder in finders for cutter in cutters)
-    return (*finders, *composed, BracketBuilder(reach=4, within="page"))
+    """Each finder alone and with each cutter inside it, and last a bracket on the whole page."""
+    families = ((finder, *(Inside(finder, cutter) for cutter in cutters)) for finder in finders)
+    return (*chain.from_iterable(families), BracketBuilder(reach=4, within="page"))
 
 
 DEFAULT_BIAS = bias_of(FINDERS, CUTTERS)

@@ -53,9 +53,11 @@ class Inside(Builder):
         return Composition(outer, inner) if outer and inner else None
 
     def refine(self, examples: Sequence[Span], site: Site) -> Iterable[Predicate]:
-        if all(example.is_whole for example in examples):
-            return ()
-        return self.outer.refine([example.node.span for example in examples], site)
+        return (
+            ()
+            if all(example.is_whole for example in examples)
+            else self.outer.refine(examples, site)
+        )
 
 
 def common_prefix(sequences: Iterable[Sequence[str]]) -> tuple[str, ...]:

@@ -85,7 +85,8 @@ class BracketBuilder(Builder):
         right = right if self.sides in ("both", "right") else ()
         if self.form:
             form = _common_form(examples)
-            return Bracket(left, right, form) if form else None
+            bracket = Bracket(left, right, form)
+            return bracket if form and _finds_only(bracket, examples) else None
         return Bracket(left, right) if {*left, *right} - {EDGE} else None
 
     def refine(self, examples: Sequence[Span], site: Site) -> Sequence[Predicate]:
@@ -105,6 +106,11 @@ def tokens(text: str) -> list[str]:
     return [EDGE if t == "\n" else NUMBER if t[0].isdecimal() else t for t in found]
 
 
+def _finds_only(bracket: Bracket, examples: Sequence[Span]) -> bool:
+    """A form says little: if it fits other numbers in the same text, it is not what was meant."""
+    return all(span in examples for each in examples for span in bracket.execute(each.node.span))
+
+
 def _common_form(examples: Sequence[Span]) -> tuple[str, ...]:
     """Only values with figures have a form: names and titles vary in their number of words."""
     forms = {tuple(WORD if t.isalpha() else t for t in tokens(span.text)) for span in examples}
@@ -113,8 +119,12 @@ def _common_form(examples: Sequence[Span]) -> tuple[str, ...]:
 
 
 def _expression(run: Sequence[str]) -> str:
-    return " ?".join(
-        _CLASSES.get(token)
-        or (rf"(?<![A-Za-z]){token}(?![A-Za-z])" if token.isalpha() else re.escape(token))
-        for token in run
-    )
+    return " ?".join(_CLASSES.get(token) or _literal(token) for token in run)
+
+
+def _literal(token: str) -> str:
+    """A whole word, singular or plural: "2 points" has the bracket of "1 point"."""
+    if not (token.isalpha() and token.isascii()):
+        return re.escape(token)
+    word = f"{token.removesuffix('s')}s?" if len(token) > 3 else token
+    return f"(?<![A-Za-z]){word}(?![A-Za-z])"

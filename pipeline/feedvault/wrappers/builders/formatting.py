@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from feedvault.markup.text import BLOCK_TAGS
 from feedvault.wrappers.builders.base import Builder
@@ -64,7 +65,7 @@ class FormattingBuilder(Builder):
         if not all(example.is_whole and _is_only_styled(example.node) for example in examples):
             return None
         looks = set.intersection(*(looks_of(example.node) for example in examples))
-        if not looks:
+        if not looks or all(example.node.tag in BLOCK_TAGS for example in examples):
             return None
         blocks = [_block_of(example.node).span for example in examples]
         return Formatted(tuple(sorted(looks)), TagPathBuilder().lgg(blocks, site))
@@ -98,7 +99,8 @@ def _own_looks(node: Node) -> list[str]:
 
 def _is_only_styled(node: Node) -> bool:
     """A class says more about an element than its looks do."""
-    return bool(_own_looks(node)) and not node.classes
+    inline = takewhile(lambda above: above.tag not in BLOCK_TAGS, node.lineage())
+    return bool(_own_looks(node)) and not any(above.classes for above in (node, *inline))
 
 
 def _block_of(node: Node) -> Node:

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from feedvault.wrappers.builders.base import Builder
@@ -14,13 +15,14 @@ from feedvault.wrappers.predicates import NodePredicate
 from feedvault.wrappers.site import Site
 
 LABEL_LENGTH = 50
+LABEL_REACH = 1000  # characters
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend")
 LABEL_TAGS = ("dt", "label")
 COLONS = (":", "：")
 
 _LABEL_CLASS = re.compile(r"label|key$|(^|[-_])(lbl|term)", re.IGNORECASE)
 _HEADING_CLASS = re.compile(r"head(er|ing)", re.IGNORECASE)
-_OPENING_LABEL = re.compile(r"([^\W\d][^:\n]{0,30}): ")
+_OPENING = re.compile(r"([^\W\d][^:\n]{0,30}): ")
 _NOISE = re.compile(r"\[[^][]*\]|\(s\)|\(\d+\)")
 _WORD = re.compile(r"[^\W_]+|[%#]")
 
@@ -38,12 +40,16 @@ class Captions:
 
     def __init__(self, captions: Iterator[Caption]) -> None:
         self._captions = sorted(caption for caption in captions if caption.words)
+        self._words = {caption.words.removesuffix("s") for caption in self._captions}
         self._outer: list[int] = []  # for each, the last earlier caption that outlasts it
         for index, caption in enumerate(self._captions):
             outer = index - 1
             while outer >= 0 and self._captions[outer].end <= caption.end:
                 outer = self._outer[outer]
             self._outer.append(outer)
+
+    def __contains__(self, words: object) -> bool:
+        return str(words).removesuffix("s") in self._words
 
     def over(self, node: Node) -> str:
         index = bisect_right(self._captions, node.start, key=lambda caption: caption.start) - 1
@@ -52,37 +58,52 @@ class Captions:
         return self._captions[index].words if index >= 0 else ""
 
 
+@lru_cache(maxsize=8192)
 def plain_words(text: str) -> str:
     """A label without what varies: case, punctuation, counts and footnotes."""
     return " ".join(_WORD.findall(_NOISE.sub("", text.casefold())))
 
 
 def labels(document: Document) -> Captions:
-    return Captions(_labels(document))
+    return Captions(label for label in _labels(document) if any(map(str.isalpha, label.words)))
 
 
 def headings(document: Document) -> Captions:
-    nodes = (
-        node
+    """A heading governs the rest of the smallest element that has text after it."""
+    return Captions(
+        Caption(node.end, _holder(node, node.end).end, plain_words(node.span.text))
         for node in document.elements
-        if node.tag in HEADING_TAGS or any(map(_HEADING_CLASS.search, node.classes))
+        if _is_short(node)
+        and (node.tag in HEADING_TAGS or any(map(_HEADING_CLASS.search, node.classes)))
     )
-    return Captions(_caption(node, node.start, node.end) for node in nodes if _is_short(node))
 
 
 def _labels(document: Document) -> Iterator[Caption]:
     text = document.text
-    for start, end, parent in document.runs:
+    for index, (start, end, parent) in enumerate(document.runs):
         if text.endswith(COLONS, start, end) and end - start <= LABEL_LENGTH:
-            start = start if end - start > 1 else document.runs[document.run_at(start - 1)].start
-            yield _caption(parent, start, end)
-        elif text[start - 1 : start] in ("\n", "") and (
-            m := _OPENING_LABEL.match(text, start, end)
-        ):
+            bare_colon = end - start == 1 and index > 0
+            yield _label(parent, document.runs[index - 1].start if bare_colon else start, end)
+        elif text[start - 1 : start] in ("\n", "") and (m := _OPENING.match(text, start, end)):
             yield Caption(start, end, plain_words(m[1]))
     for node in document.elements:
         if _is_short(node) and _is_label(node):
-            yield _caption(node, node.start, node.end)
+            yield _label(node, node.start, node.end)
+    for table in document.tagged("table"):
+        cells = list(_row_labels(table))
+        if len({cell.span.text for cell in cells}) >= 0.8 * len(cells):  # else they are data
+            yield from (_label(cell, cell.start, cell.end) for cell in cells)
+
+
+def _row_labels(parent: Node) -> Iterator[Node]:
+    """The first cell of each row that has two."""
+    for child in parent.children:
+        if child.tag == "tr":
+            cells = [cell for cell in child.children if cell.start < cell.end]
+            if len(cells) == 2 and _is_short(cells[0]) and cells[1].tag == "td":
+                yield cells[0]
+        elif child.tag != "table":
+            yield from _row_labels(child)
 
 
 def _is_short(node: Node) -> bool:
@@ -90,24 +111,43 @@ def _is_short(node: Node) -> bool:
 
 
 def _is_label(node: Node) -> bool:
-    if node.tag in ("td", "th") and node.parent:
-        cells = [cell for cell in node.parent.children if cell.end - cell.start > 0]
-        return len(cells) == 2 and cells[0] is node and cells[1].tag == "td"
     return node.tag in LABEL_TAGS or any(map(_LABEL_CLASS.search, node.classes))
 
 
-def _caption(node: Node, start: int, end: int) -> Caption:
-    """A caption governs the rest of the smallest element that has text after it."""
-    holder = next((above for above in node.lineage() if above.end > end + 1), node)
-    return Caption(end, holder.end, plain_words(node.document.text[start:end]))
+def _label(node: Node, start: int, end: int) -> Caption:
+    """A label governs the rest of its line, or else the next line or element."""
+    text, holder = node.document.text, _holder(node, end)
+    reach = text.find("\n", end + 1, holder.end)
+    if reach < 0 or node.tag == "dt":
+        reach = holder.end
+    elif text[end] == "\n":
+        following = bisect_right(holder.children, end, key=lambda child: child.end)
+        ends = (child.end for child in holder.children[following : following + 1])
+        reach = max([reach, *(at for at in ends if at - end < LABEL_REACH)])
+    return Caption(end, reach, plain_words(text[start:end]))
+
+
+def _holder(node: Node, end: int) -> Node:
+    return next((above for above in node.lineage() if above.end > end + 1), node)
 
 
 def label_of(node: Node) -> str:
     return node.document.view(labels).over(node)
 
 
+def template_label(node: Node, site: Site) -> str:
+    """The label, if most pages have it. The first cell of a row may as well be data."""
+    words = label_of(node)
+    return words.removesuffix("s") if words and site.usually_has(words, labels) else ""
+
+
 def heading_of(node: Node) -> str:
     return node.document.view(headings).over(node)
+
+
+def template_heading(node: Node, site: Site) -> str:
+    words = heading_of(node)
+    return words if words and site.usually_has(words, headings) else ""
 
 
 def words_before(node: Node) -> str:
@@ -161,7 +201,8 @@ class LabelBuilder(Builder):
     """The label, such as "Price:", that all the examples stand under."""
 
     def lgg(self, examples: Sequence[Span], site: Site) -> Labelled | None:
-        return Labelled(words) if (words := _shared(examples, label_of)) else None
+        words = _shared(examples, label_of)
+        return Labelled(words) if words and site.usually_has(words, labels) else None
 
 
 class HeadingBuilder(Builder):

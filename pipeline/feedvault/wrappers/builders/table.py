@@ -135,10 +135,13 @@ class InRow(CellPredicate, kind="row header"):
 
 @dataclass(frozen=True)
 class UnderCutIn(CellPredicate, kind="cut-in"):
+    """Cells whose last cut-in has these words and, if `exact`, no others."""
+
     words: str
+    exact: bool = False
 
     def fits(self, place: Place) -> bool:
-        return _has_words(place.cut_in, self.words)
+        return place.cut_in == self.words if self.exact else _has_words(place.cut_in, self.words)
 
     def describe(self) -> str:
         return f"under the cut-in “{self.words}”"
@@ -189,12 +192,17 @@ class RowHeaderBuilder(TableBuilder):
         return InRow(words) if words and not others else None
 
 
+@dataclass(frozen=True)
 class CutInBuilder(TableBuilder):
-    """The words that the last cut-ins above the examples share."""
+    """The last cut-in above the examples or, if not `exact`, the words that theirs share."""
+
+    exact: bool = True
 
     def generalise(self, places: Sequence[Place]) -> UnderCutIn | None:
+        if self.exact and len({place.cut_in for place in places}) > 1:
+            return None
         words = _shared_words(places, lambda place: place.cut_in)
-        return UnderCutIn(words) if words else None
+        return UnderCutIn(words, self.exact) if words else None
 
 
 class CoordinateBuilder(TableBuilder):

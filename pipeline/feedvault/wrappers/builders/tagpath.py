@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
+from feedvault.markup.text import BLOCK_TAGS
 from feedvault.wrappers.builders.base import Builder
 from feedvault.wrappers.document import Document, Node, Span
 from feedvault.wrappers.predicates import NodePredicate, Predicate
@@ -17,6 +18,8 @@ from feedvault.wrappers.site import Site
 NAMING_ATTRIBUTES = ("id", "itemprop", "property", "name", "rel", "role", "data-testid")
 STYLING_ATTRIBUTES = ("align", "valign", "width", "colspan", "bgcolor", "color", "size", "style")
 REFINED_LEVELS = 7
+ANY = "*"
+"""Any element, for values that are links here and plain or bold there."""
 
 # Names that tell a record's number or state, and not what part of the page it is.
 _INCIDENTAL = re.compile(
@@ -40,7 +43,7 @@ class Step:
         return bool(self.classes or self.attributes)
 
     def matches(self, node: Node) -> bool:
-        if self.tag != node.tag and self.tag != "*":
+        if self.tag != node.tag and self.tag != ANY:
             return False
         for name in self.classes:
             if name not in node.classes:
@@ -48,7 +51,12 @@ class Step:
         for name, value in self.attributes:
             if node.get(name) != value:
                 return False
-        return self.position is None or self.position in node.position
+        return self.position is None or self.position in self.position_of(node)
+
+    def position_of(self, node: Node) -> tuple[int, ...]:
+        if self.tag != ANY or node.parent is None:
+            return node.position
+        return (node.parent.children.index(node) + 1,) if node.is_element else ()
 
     def __str__(self) -> str:
         classes = "".join(f".{name}" for name in self.classes)
@@ -68,7 +76,7 @@ class TagPath(NodePredicate, kind="tag path"):
 
     def candidates(self, scope: Span) -> Iterable[Node]:
         tag = self.steps[-1].tag
-        return scope.document.elements if tag == "*" else scope.document.tagged(tag)
+        return scope.document.elements if tag == ANY else scope.document.tagged(tag)
 
     def matches(self, node: Node) -> bool:
         current: Node | None = node
@@ -100,23 +108,34 @@ class TagPathBuilder(Builder):
     """The longest path that the examples' paths all end in.
 
     `reach` cuts it short at the first element with a name (a class or an id), at the table cell,
-    or at the parent. `names` says which steps keep their names.
+    or at the parent. `names` says which steps keep their names, and `positioned` that the last
+    step keeps the position among its siblings that the examples share.
     """
 
     reach: Literal["root", "name", "cell", "parent", "node"] = "root"
     names: Literal["all", "ancestors", "none"] = "all"
+    positioned: bool = False
 
     def lgg(self, examples: Sequence[Span], site: Site) -> TagPath | None:
         if not all(example.is_whole for example in examples):
             return None
         steps: list[Step] = []
         for nodes in zip(*(example.node.lineage() for example in examples), strict=False):
-            if len({node.tag for node in nodes}) > 1 or nodes[0].tag == "html":
+            alike = len({node.tag for node in nodes}) == 1
+            if not (alike or (not steps and all(map(_is_inline, nodes)))) or nodes[0].tag == "html":
                 break
             named = self.names == "all" or (self.names == "ancestors" and steps)
-            steps.append(common_step(nodes, site) if named else Step(nodes[0].tag))
+            step = common_step(nodes, site) if named else Step(nodes[0].tag)
+            steps.append(step if alike else replace(step, tag=ANY))
             if self._ends_at(steps):
                 break
+        if steps and steps[0].tag == ANY and len(steps) == 1:
+            return None
+        if steps and (self.positioned or steps[0].tag == ANY):
+            position, *others = {steps[0].position_of(example.node)[0] for example in examples}
+            if others and self.positioned:
+                return None
+            steps[0] = replace(steps[0], position=None if others else position)
         return TagPath(tuple(reversed(steps))) if steps else None
 
     def refine(self, examples: Sequence[Span], site: Site) -> Iterator[Predicate]:
@@ -167,6 +186,10 @@ def names_of(node: Node) -> list[tuple[str, str]]:
 @lru_cache(maxsize=4096)
 def _is_incidental(name: str) -> bool:
     return bool(_INCIDENTAL.search(name)) or name == "nofollow"
+
+
+def _is_inline(node: Node) -> bool:
+    return node.is_element and node.tag not in BLOCK_TAGS
 
 
 def _names(document: Document) -> set[tuple[str, str]]:

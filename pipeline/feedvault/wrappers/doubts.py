@@ -1,0 +1,185 @@
+"""Reasons to disbelieve a predicate that fits the examples, from what it finds on all pages."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
+from itertools import islice, pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+from feedvault.wrappers.builders.label import template_heading, template_label
+from feedvault.wrappers.builders.table import Place, place_of
+from feedvault.wrappers.builders.tagpath import common_step
+from feedvault.wrappers.document import Node, Span
+from feedvault.wrappers.examples import Lesson
+from feedvault.wrappers.shapes import shape_of
+from feedvault.wrappers.site import Site
+
+# Each is measured from 0 to 1, and the weighted sum is added to a predicate's cost.
+WEIGHTS = {
+    "missing": 0.5,  # pages of the same kind where it finds nothing
+    "gaps": 0.4,  # cells of the examples' column where it finds nothing
+    "few": 0.15,  # of two predicates that are as believable, the one that finds more is likelier
+    "several": 0.3,  # pages with several values, when every fully labelled page has one
+    "scattered": 0.3,  # pages with values in several places, when most pages have one value
+    "echoed": 0.2,  # pages where it finds one value over and over
+    "misshapen": 0.8,  # values that look unlike the examples
+    "alternating": 1.5,  # shapes that recur in turn, so the values are several fields of a record
+    "constant": 0.25,  # every page gives the same value, so it is part of the template
+    "boilerplate": 0.6,  # values that every page has, when the examples are not such
+    "trailer": 0.2,  # lists that differ but end alike, with "More" or a row of totals
+    # Values in another context than the one that all examples share.
+    "other label": 0.6,
+    "other column": 0.6,
+    "other section": 0.08,
+    "other name": 0.3,
+    "other depth": 0.1,
+}
+MANY = 400  # values on a page, at which "few" reaches 0
+SAME_SHAPE = 0.08  # values of one field differ by this much anyway
+VALUES_SAMPLED = 12  # at each end of a page
+NEXT_IN_LIST = 10  # characters between two values that follow one another
+RECORD_LENGTHS = range(2, 7)
+
+Found = Sequence[Sequence[Span]]
+"""For each page of the site, the spans found on it."""
+
+
+class Context(NamedTuple):
+    label: str
+    column: Hashable
+    section: str
+    name: Hashable
+    depth: int
+
+
+class Doubts:
+    """Weighs what predicates find for one field."""
+
+    def __init__(self, lessons: Sequence[Lesson], site: Site, attribute: str | None) -> None:
+        self._site, self._attribute = site, attribute
+        self._examples = {value for lesson in lessons for value in lesson.values}
+        self._shapes = {shape_of(value) for value in self._examples}
+        complete = {at: len(it.values) for at, it in enumerate(lessons) if it.labelled == "all"}
+        self._known_empty = {at for at, count in complete.items() if not count}
+        self._single = any(complete.values()) and all(len(it.values) <= 1 for it in lessons)
+        self._labelled = len(lessons)
+        self._distance = cache(self._measure_distance)
+        self._context = cache(self._find_context)
+
+    def weigh(self, found: Found, positives: Iterable[Span]) -> float:
+        return sum(WEIGHTS[name] * share for name, share in self.measure(found, positives).items())
+
+    def measure(self, found: Found, positives: Iterable[Span]) -> dict[str, float]:
+        filled = [spans for spans in found if spans]
+        if not filled:
+            return dict.fromkeys(WEIGHTS, 1)
+        values = [[span.value(self._attribute) for span in spans] for spans in filled]
+        sample = [span for spans in filled for span in _ends(spans)]
+        sampled = [span.value(self._attribute) for span in sample]
+        others = [value for value in sampled if value not in self._examples]
+        several = fmean(len(spans) > 1 for spans in filled)
+        return self._strays(sample, positives) | {
+            "missing": max(0, 1 - len(filled) / max(1, len(found) - len(self._known_empty))),
+            "gaps": fmean(map(_gaps, filled)),
+            "few": _few([len(page) if len(set(page)) > 1 else 1 for page in values]),
+            "several": several * self._single,
+            "scattered": fmean(map(_is_scattered, filled)) * (several < 0.5),
+            "echoed": fmean(len(page) > 1 and len(set(page)) == 1 for page in values),
+            "misshapen": fmean(map(self._distance, others)) if others else SAME_SHAPE,
+            "alternating": _alternation(sampled[:60]) * (several > 0.5),
+            "constant": not others and len(filled) > 2,
+            "boilerplate": self._boilerplate(values),
+            "trailer": _has_trailer(filled),
+        }
+
+    def _boilerplate(self, pages: Sequence[Sequence[str]]) -> float:
+        everywhere = set(pages[0]).intersection(*pages[1:])
+        shown = sum(not self._examples.isdisjoint(page) for page in pages)
+        if len(pages) < 3 or shown > max(self._labelled, len(pages) / 3):
+            return 0
+        wordy = {value for value in everywhere if len(value) > 5}
+        return fmean(value in wordy for page in pages for value in page)
+
+    def _measure_distance(self, value: str) -> float:
+        return max(0, min(map(shape_of(value).distance, self._shapes)) - SAME_SHAPE)
+
+    def _strays(self, sample: Sequence[Span], positives: Iterable[Span]) -> dict[str, float]:
+        given = [self._context(span.node) for span in positives]
+        contexts = [self._context(span.node) for span in sample]
+        shares = {}
+        for part, name in enumerate(Context._fields):
+            wanted = {context[part] for context in given}
+            if len(wanted) == 1 and all(wanted):
+                shares[f"other {name}"] = fmean(c[part] not in wanted for c in contexts)
+        return shares
+
+    def _find_context(self, node: Node) -> Context:
+        place, lineage = place_of(node), list(node.lineage())
+        section = (place and place.cut_in) or template_heading(node, self._site)
+        if place and place.headers:  # a column is the same whatever its table's markup
+            return Context("", place.headers[-1], section, None, 0)
+        steps = (common_step([above], self._site) for above in islice(lineage, 4))
+        name = next((step for step in steps if step.is_named), None)
+        column = place and place.cell.column + 1
+        return Context(template_label(node, self._site), column, section, name, len(lineage))
+
+
+def least_doubt(found: Found) -> float:
+    """About what remains if a rule is rid of all its wrong values."""
+    counts = [len(spans) for spans in found if spans] or [1]
+    return WEIGHTS["missing"] * (1 - len(counts) / len(found)) + WEIGHTS["few"] * _few(counts)
+
+
+def _few(counts: Sequence[int]) -> float:
+    return max(0, 1 - math.log(fmean(counts), MANY))
+
+
+def _is_scattered(spans: Sequence[Span]) -> bool:
+    """Several values that do not follow one another, as the names of co-authors would."""
+    return any(after.start - before.end > NEXT_IN_LIST for before, after in pairwise(spans))
+
+
+def _ends(spans: Sequence[Span]) -> Sequence[Span]:
+    return [*spans[:VALUES_SAMPLED], *spans[VALUES_SAMPLED:][-VALUES_SAMPLED:]]
+
+
+def _gaps(spans: Sequence[Span]) -> float:
+    """The share of cells without a value, in the headed columns that have values."""
+    columns: dict[tuple[int, int], list[Place]] = {}
+    for place in filter(None, (place_of(span.node) for span in spans)):
+        if place.headers:
+            columns.setdefault((id(place.grid), place.cell.column), []).append(place)
+    gaps = cells = 0
+    for (_, column), places in columns.items():
+        below = (row[column] for row in places[0].grid.slots[places[0].cell.row :])
+        rows = {cell.row for cell in below if cell and cell.lines and cell.role == "normal"}
+        gaps += len(rows - {place.cell.row for place in places})
+        cells += len(rows)
+    return gaps / max(1, cells)
+
+
+def _alternation(values: Sequence[str]) -> float:
+    """How much more alike values are at a fixed interval than side by side."""
+
+    def unlikeness(interval: int) -> float:
+        pairs = [(a, b) for a, b in zip(values, values[interval:], strict=False) if a != b]
+        return fmean(shape_of(a).distance(shape_of(b)) for a, b in pairs) if pairs else 1
+
+    if len(set(values)) < 4:
+        return 0
+    return max(0, unlikeness(1) - min(map(unlikeness, RECORD_LENGTHS)) - SAME_SHAPE / 2)
+
+
+def _has_trailer(pages: Sequence[Sequence[Span]]) -> bool:
+    def name(span: Span) -> str:
+        place = place_of(span.node)
+        return place.row_header if place and place.headers and place.row_header else span.text
+
+    if len(pages) < 3 or min(map(len, pages)) < 2 or len({name(page[-1]) for page in pages}) > 1:
+        return False
+    leading = [span for page in pages for span in page[-4:-1]]
+    varied = len({span.text for span in leading}) > len(leading) / 2
+    return varied and name(pages[0][-1]) not in map(name, leading)
