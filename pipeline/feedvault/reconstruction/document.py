@@ -18,8 +18,9 @@ from feedvault.reconstruction.images import (
 from feedvault.reconstruction.inlining import Inliner, conditional
 from feedvault.reconstruction.links import Destinations, Links, nowhere
 from feedvault.reconstruction.media import Library
-from feedvault.reconstruction.pruning import Place, keep_zones, locate
+from feedvault.reconstruction.pruning import Place, heading_of, keep_only, locate
 from feedvault.reconstruction.sanitising import Sanitiser, disarm
+from feedvault.reconstruction.trimming import drop_reply_forms, trim_article
 from feedvault.urls import absolute
 
 POLICY = (
@@ -33,6 +34,9 @@ NUMBER = "data-fv-n"
 WRITTEN_HREF = "data-fv-href"
 # The doctype chooses between a browser's modern and quirks layouts, so it is part of the look.
 _DOCTYPE = re.compile(rb"""<!doctype\s+html[\w\s"'/.:-]*>""", re.IGNORECASE)
+_STYLES_BODY = re.compile(
+    r"(?<![\w.#-])body\s*[,{]", re.IGNORECASE
+)  # as every site's main sheet does
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Source:
     content_type: str | None = None
     title: str = ""
     places: Sequence[Place] = ()
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,12 +64,22 @@ class Setting:
 
 
 def reconstruct(source: Source, setting: Setting) -> str | None:
-    """The page's zones in the site's own styles. None if the page has none of the zones."""
+    """The article and its comments in the site's own styles. None if the page has no such article.
+
+    Related zones are left to the outline: they are mostly lists of other articles in a sidebar.
+    """
     page = _Page(source)
-    zones = [element for _, element in locate(page.root, source.places)]
-    if not zones:
+    zones = locate(page.root, source.places)
+    articles = [element for place, element in zones if place.kind == "article"]
+    threads = [element for place, element in zones if place.kind == "comments"]
+    if not articles:
         return None
-    keep_zones(page.root, zones, source.title)
+    kept = {*articles, *threads, *heading_of(page.root, articles[0], source.title)}
+    for article in articles:
+        trim_article(article, source.text, kept)
+    for thread in threads:
+        drop_reply_forms(thread, kept)
+    keep_only(page.root, kept)
     return page.write(setting, "repairs")
 
 
@@ -124,6 +139,8 @@ class _Page:
         links = Links(body, self.source.url, self.base, setting.destinations)
         sanitiser = Sanitiser(self.base, inliner, links, images)
         styles = [conditional(inliner.css(sheet), media) for sheet, media in self.sheets]
+        if self.sheets and not any(map(_STYLES_BODY.search, styles)):
+            our_sheets = ("plain", *our_sheets)
         styles += [_our_sheet(name) for name in our_sheets]
 
         doctype = _DOCTYPE.search(self.source.html, 0, 2048)

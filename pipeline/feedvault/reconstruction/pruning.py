@@ -1,6 +1,7 @@
 """Cutting a page down to its zones, which stay inside their ancestors so that its CSS applies."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from lxml import etree
@@ -15,6 +16,8 @@ CELLS = ("td", "th")
 ROW_GROUPS = frozenset({"table", "thead", "tbody", "tfoot"})
 # A headline may be the title without the site's name, or the title with a word or two added.
 HEADLINE_SHARE = 0.5
+BYLINE = re.compile(r"byline|author|(?<![a-z])date|posted|(post|entry)[-_]?meta", re.IGNORECASE)
+LONGEST_BYLINE = 160
 
 
 @dataclass(frozen=True)
@@ -38,17 +41,27 @@ def locate(root: Element, places: Iterable[Place]) -> list[tuple[Place, Element]
     return found
 
 
-def keep_zones(root: Element, zones: Sequence[Element], title: str) -> None:
-    """Remove from the body all but the zones, the headline and their ancestors."""
-    body = body_of(root)
-    headline = _headline(body, zones, title)
-    if headline is None and title:
-        headline = _add_headline(zones[0], title)
-    kept = {*zones} if headline is None else {*zones, headline}
+def heading_of(root: Element, article: Element, title: str) -> set[Element]:
+    """The article's headline, which is added if the page shows none, and the byline beside it."""
+    headline = _headline(body_of(root), article, title)
+    if headline is None:
+        return {_add_headline(article, title)} if title else set()
+    neighbours = (headline.getprevious(), headline.getnext())
+    return {headline, *(other for other in neighbours if other is not None and is_byline(other))}
+
+
+def is_byline(element: Element) -> bool:
+    """Whether this is a short line that says who wrote the article, or when."""
+    marked = (e.tag == "time" or BYLINE.search(e.get("class", "")) for e in element.iter())
+    return any(marked) and 0 < len(element_text(element)) <= LONGEST_BYLINE
+
+
+def keep_only(root: Element, kept: set[Element]) -> None:
+    """Remove from the body all but these elements and their ancestors."""
     ancestors = {ancestor for element in kept for ancestor in element.iterancestors()}
     for element in kept | ancestors:
         element.set(KEPT, "")
-    if body not in kept:
+    if (body := body_of(root)) not in kept:
         _prune(body, kept, ancestors)
 
 
@@ -79,6 +92,8 @@ def _prune(parent: Element, kept: set[Element], ancestors: set[Element]) -> None
             parent.replace(child, gap)
         else:
             parent.remove(child)
+    if parent.tag not in (*ROW_GROUPS, "tr"):  # in place of the footer, which cleared the floats
+        etree.SubElement(parent, "div", {GAP: "last"})
 
 
 def _takes_a_place(child: Element, parent: Element) -> bool:
@@ -86,11 +101,11 @@ def _takes_a_place(child: Element, parent: Element) -> bool:
     return not unseen and child.get("hidden") is None and parent.tag not in ROW_GROUPS
 
 
-def _headline(body: Element, zones: Sequence[Element], title: str) -> Element | None:
-    """The element that shows the title: in the first zone, or else the nearest before it."""
-    wanted = _letters(title)
-    for element in _headline_candidates(body, zones[0]):
-        shorter, longer = sorted((_letters(element_text(element)), wanted), key=len)
+def _headline(body: Element, zone: Element, title: str) -> Element | None:
+    """The element that shows the title: in the zone, or else the nearest before it."""
+    wanted = letters(title)
+    for element in _headline_candidates(body, zone):
+        shorter, longer = sorted((letters(element_text(element)), wanted), key=len)
         share = HEADLINE_SHARE if element.tag in HEADINGS else 1
         if shorter and shorter in longer and len(shorter) >= share * len(longer):
             return element
@@ -120,5 +135,5 @@ def _add_headline(zone: Element, title: str) -> Element:
     return headline
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))

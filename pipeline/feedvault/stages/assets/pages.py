@@ -51,6 +51,7 @@ class Pages:
             content_type=capture.content_type,
             title=version.title or "",
             places=[Place(zone.kind, zone.xpath) for zone in zones],
+            text=version.text,
         )
 
     def capture(self, version: Version) -> Capture | None:

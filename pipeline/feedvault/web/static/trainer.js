@@ -86,7 +86,7 @@ function trialBox(trial) {
   const { words, tone } = STATUS[trial.status];
   box.querySelector("h3").textContent = isTaught ? "This page" : trial.title;
   box.querySelector(".badge").textContent = words ?? `${trial.count} value${trial.count === 1 ? "" : "s"}`;
-  box.querySelector(".badge").classList.add(tone);
+  box.querySelector(".badge").classList.add(words || trial.count ? tone : "plain");
   box.querySelector("p").textContent = trial.reason ?? "";
   const rows = trial.found.map(({ field: name, value }) => {
     const field = fields.find((candidate) => candidate.name === name);
