@@ -10,7 +10,6 @@ from feedvault.orchestration.services import LOOPBACK, ServiceError, Services
 from feedvault.orchestration.wiring import INGEST
 from feedvault.settings import load_settings
 
-SHARDS = 2
 OVERRIDES = {
     "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "True",
     "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.2",
@@ -32,7 +31,7 @@ def start_afresh(services: Services) -> LocalAirflow:
         archive=str(archive_in(services)),
         allow_private=True,
         host_delay=0,
-        workers=SHARDS,
+        workers=1,  # the sites share a host, and so would share a shard
         schedule="none",
         s3_connection="",
     )

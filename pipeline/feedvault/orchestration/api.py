@@ -40,7 +40,7 @@ class AirflowApi:
     def __init__(self, url: str, user: str, password: str) -> None:
         self.url = url
         self._login = {"username": user, "password": password}
-        self._token = ""
+        self.token = ""
 
     def is_up(self) -> bool:
         try:
@@ -77,8 +77,8 @@ class AirflowApi:
     def call(self, method: str, path: str, body: object = None) -> Any:
         """Any call under /api/v2/, logged in."""
         try:
-            if not self._token:
-                self._token = self._send("POST", "auth/token", self._login)["access_token"]
+            if not self.token:
+                self.token = self._send("POST", "auth/token", self._login)["access_token"]
             return self._send(method, f"api/v2/{path}", body)
         except HTTPError as error:
             answer = f"{error.code} {HTTPStatus(error.code).phrase}"
@@ -88,8 +88,8 @@ class AirflowApi:
 
     def _send(self, method: str, path: str, body: object = None) -> Any:
         headers = {"Content-Type": "application/json"}
-        if self._token:
-            headers["Authorization"] = f"Bearer {self._token}"
+        if self.token:
+            headers["Authorization"] = f"Bearer {self.token}"
         data = None if body is None else json.dumps(body).encode()
         request = Request(f"{self.url}/{path}", data, headers, method=method)
         with _opener.open(request, timeout=TIMEOUT_SECONDS) as response:

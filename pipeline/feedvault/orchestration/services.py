@@ -48,7 +48,9 @@ class Services:
 
     def __exit__(self, *exception: object) -> None:
         with self._held:
-            for name in reversed(list(self._keepers)):
+            for process in self._keepers.values():
+                process.terminate()  # all at once, so that their graces do not add up
+            for name in list(self._keepers):
                 self.stop(name)
 
     def log(self, name: str) -> Path:
@@ -61,7 +63,8 @@ class Services:
         environment: Mapping[str, str] | None = None,
         cwd: Path | None = None,
     ) -> None:
-        with self.log(name).open("wb") as log:
+        self.log(name).unlink(missing_ok=True)
+        with self.log(name).open("ab") as log:  # appending, so that logrotate can truncate it
             self._keepers[name] = subprocess.Popen(
                 [sys.executable, "-P", "-m", keeper.__name__, *command],
                 stdin=subprocess.PIPE,

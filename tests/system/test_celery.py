@@ -1,0 +1,121 @@
+"""Ingestion and a backfill on two Celery workers, one of which is killed in mid-task."""
+
+import re
+from pathlib import Path
+from threading import Event
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+
+from feedvault.demo import SampleWeb
+from feedvault.orchestration.api import Run
+from feedvault.orchestration.wiring import BACKFILL, INGEST, MAINTAIN
+from infra.cluster import ARCHIVE, Cluster
+
+pytestmark = pytest.mark.timeout(900)
+
+MANUAL = Path(__file__).parents[2] / "docs" / "airflow.md"
+FOLLOWER = "follow_feedvault"
+
+
+class StallingWeb(SampleWeb):
+    """Keeps the crawler waiting for one article until it is released."""
+
+    def __init__(self):
+        super().__init__(named=True)
+        self.stalled, self.released = Event(), Event()
+
+    def answer(self, address):
+        if address.endswith("/how-a-solar-sail-works"):
+            self.stalled.set()
+            self.released.wait()
+        return super().answer(address)
+
+
+@pytest.fixture
+def web(monkeypatch):
+    with StallingWeb() as running:
+        monkeypatch.setenv("HTTP_PROXY", running.proxy)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield running
+        running.released.set()
+
+
+@pytest.fixture
+def cluster(web, services, feedvault, monkeypatch):
+    monkeypatch.setenv("FEEDVAULT_HOST_DELAY", "0")
+    monkeypatch.setenv("FEEDVAULT_REQUEST_TIMEOUT", "600")
+    monkeypatch.setenv("FEEDVAULT_SCHEDULE", "@yearly")  # one scheduled run, at any time of day
+    monkeypatch.setenv("AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT", "30")
+    cluster = Cluster(services)
+    # Set only now, so that the workers have no way to S3 but the connection.
+    for name, value in {**cluster.minio.environment, "FEEDVAULT_ARCHIVE": ARCHIVE}.items():
+        monkeypatch.setenv(name, value)
+    feedvault("add", *web.feeds)
+    (example,) = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    (services.folder / "dags").mkdir()
+    (services.folder / "dags" / "follower.py").write_text(example)
+    cluster.start()
+    return cluster
+
+
+def first_run(cluster, dag_id):
+    def runs():
+        return cluster.airflow.api.call("GET", f"dags/{dag_id}/dagRuns")["dag_runs"]
+
+    cluster.services.wait_until(runs, f"a run of {dag_id}")
+    return Run(dag_id, runs()[0]["dag_run_id"])
+
+
+def outcome(cluster, run):
+    api = cluster.airflow.api
+    cluster.services.wait_until(lambda: api.state(run) in ("success", "failed"), run.dag_id)
+    return api.state(run)
+
+
+def busy(cluster, run):
+    return [task for task in cluster.airflow.api.tasks(run) if task.state in ("queued", "running")]
+
+
+def worker_connected_to(address):
+    port = urlsplit(address).port
+    connections = [c for c in psutil.net_connections() if c.pid and c.raddr[1:] == (port,)]
+    (worker,) = {Path(psutil.Process(connection.pid).cwd()).name for connection in connections}
+    return worker
+
+
+def test_nothing_is_lost_or_doubled_when_a_worker_is_killed(web, cluster, feedvault):
+    api, wait_until = cluster.airflow.api, cluster.services.wait_until
+    ingestion = first_run(cluster, INGEST)
+    assert ingestion.run_id.startswith("scheduled")
+    assert outcome(cluster, first_run(cluster, MAINTAIN)) == "success"
+    wait_until(web.stalled.is_set, "the crawl to reach the stalled page")
+
+    backfill = api.trigger(BACKFILL, via=["paging", "sitemap"])
+
+    def states(run, task_id):
+        return sorted(str(task.state) for task in api.tasks(run) if task.task_id == task_id)
+
+    wait_until(lambda: states(backfill, "recover") == ["scheduled"], "the backfill to queue up")
+    wait_until(lambda: states(ingestion, "crawl.fetch") == ["running", "success"], "one shard")
+    (victim,) = busy(cluster, ingestion)
+    assert not busy(cluster, backfill), "the pool should hold a backfill back during a crawl"
+
+    cluster.services.kill(worker_connected_to(web.proxy))
+    web.released.set()
+
+    assert outcome(cluster, ingestion) == outcome(cluster, backfill) == "success"
+    tries = {(task.task_id, task.shard): task.tries for task in api.tasks(ingestion)}
+    assert tries[victim.task_id, victim.shard] > victim.tries
+    archived = feedvault.sql("SELECT url FROM object_versions WHERE method <> 'feed'")
+    assert sorted(row["url"] for row in archived) == sorted(web.articles())
+    feedvault("verify")
+
+    assert outcome(cluster, first_run(cluster, FOLLOWER)) == "success"
+    (event,) = api.call("GET", "assets/events")["asset_events"]
+    assert event["extra"]["new_objects"] >= len(web.articles(in_feeds=True))
+
+    logs = "".join(log.read_text() for log in cluster.services.folder.glob("logs/**/*.log"))
+    assert re.search(r"poll: .*\d+ new items", logs)
+    assert cluster.minio.secret_key not in logs
