@@ -83,9 +83,8 @@ def growth(base: Trial, size: argparse.Namespace) -> None:
     for trial, feeds in ((small, size.feeds), (large, most)):
         built.append(cost := trial.feedvault("run", trial.feed_list(range(feeds))))
         _row(f"{feeds:,} feeds", trial.archived(), cost.wall, cost.cpu, cost.peak_megabytes)
-    print(
-        f"growth: {built[1].wall / built[0].wall:.1f} (wall), {built[1].cpu / built[0].cpu:.1f} (CPU)"
-    )
+    wall, cpu = built[1].wall / built[0].wall, built[1].cpu / built[0].cpu
+    print(f"growth: {wall:.1f} times in wall time, {cpu:.1f} in CPU")
     shutil.copytree(small.folder, aged.folder)
     aged.module("history", str(size.days))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.site import Site, Handler
+from tests.support.site import Handler, Site
 
 POST = {"title": "Lock opens", "link": "/lock"}
 

@@ -57,10 +57,10 @@ def test_retry_after_is_a_number_or_a_date(headers, seconds):
 
 def test_back_off_doubles_until_the_site_is_rested():
     trouble, pauses = Trouble(), []
-    for _ in range(8):
+    for _ in range(10):
         pause, trouble = pause_after(answer(503), trouble, delay=1, elapsed=0, jitter=0)
         pauses.append(pause)
-    assert pauses == [1, 2, 4, 8, 8, 8, 8, REST]
+    assert pauses == [1, 2, 4, 8, 8, 8, 8, 8, 8, REST]
 
 
 def test_jitter_lengthens_a_back_off_and_an_answer_ends_it():

@@ -17,7 +17,7 @@ def compact(
         int,
         typer.Option(
             min=0,
-            max=24 * 365,
+            max=48,  # the log remembers a replaced file for two days
             help="How long replaced files are kept for running work. "
             "Use less only while nothing else reads or writes the archive.",
         ),

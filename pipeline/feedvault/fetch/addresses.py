@@ -1,6 +1,7 @@
 """Where the crawler may go. The rules are pure, and apply to links, redirects and DNS answers."""
 
 import socket
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
 from yarl import URL
@@ -30,6 +31,7 @@ def refusal(url: str, *, allow_private: bool = False) -> str | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def is_private(host: str) -> bool:
     """Whether a host is `localhost`, or an IP address that is not on the public internet."""
     name = host.lower().rstrip(".")

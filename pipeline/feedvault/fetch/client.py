@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import lru_cache
 from typing import Self
 
 from yarl import URL
@@ -20,6 +21,8 @@ from feedvault.settings import Settings
 from feedvault.urls import redact, registered_domain
 
 ROBOTS_REDIRECTS = 5  # the least that RFC 9309 allows
+
+_domain_of = lru_cache(maxsize=4096)(registered_domain)
 
 
 @dataclass
@@ -161,7 +164,7 @@ class Client:
         return Response(redact(address), self._clock(), fault=fault, error=reason)
 
     def _site(self, url: URL) -> _Site:
-        name = registered_domain(f"http://{url.host_subcomponent}/")
+        name = _domain_of(url.host_subcomponent or "")
         if name not in self._sites:
             notes = self._memory.recall(name)
             wait = (notes.ready_at - self._clock()).total_seconds() if notes.ready_at else 0

@@ -17,10 +17,10 @@ PARALLEL_REQUESTS = 4  # to a site without a delay; with one, requests go one at
 # All in seconds.
 LONGEST_WAIT = 60.0  # a site that needs more is left to a later run
 LONGEST_RETRY_AFTER = 7 * 24 * 3600.0
-SHORTEST_BACKOFF = 0.25
+SHORTEST_BACKOFF = 0.1
 REST = 600.0
 
-STRIKES_BEFORE_REST = 8
+STRIKES_BEFORE_REST = 20
 LONGEST_BACKOFF_FACTOR = 8
 
 
