@@ -25,8 +25,10 @@ for panel, modules in PANELS.items():
         if not find_spec(f"feedvault.cli.{module}"):
             continue
         commands: typer.Typer = import_module(f"feedvault.cli.{module}").commands
-        for entry in (*commands.registered_commands, *commands.registered_groups):
-            entry.rich_help_panel = panel
+        for command in commands.registered_commands:
+            command.rich_help_panel = panel
+        for group in commands.registered_groups:
+            group.rich_help_panel = panel
         app.add_typer(commands)
 
 

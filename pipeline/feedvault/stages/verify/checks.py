@@ -80,5 +80,5 @@ def _broken_links(store: Store, sound: Mapping[str, Snapshot]) -> Iterator[Probl
 
 
 def _unindexed(store: Store, extractions: Snapshot) -> Iterator[Problem]:
-    if missing := len(Catalog(store, store.row_groups, extractions).unindexed):
+    if missing := len(Catalog(store, extractions).unindexed):
         yield Problem("postings", "tables/postings", f"lacks {missing:,} texts")
