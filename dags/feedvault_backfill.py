@@ -14,6 +14,7 @@ from feedvault.orchestration import wiring
 from feedvault.stages.backfill.request import VIAS
 from feedvault.stages.pipeline import Step, steps_of
 
+A_MONTH = timedelta(days=30).total_seconds()
 DAY: dict[str, Any] = {"type": ["string", "null"], "format": "date"}
 FORM = {
     "feeds": Param(
@@ -51,9 +52,7 @@ def plan(**context: Any) -> list[list[int]]:
     return tasks.shards_of(job)
 
 
-@task.sensor(
-    mode="reschedule", poke_interval=60, timeout=timedelta(days=30), **wiring.THE_WHOLE_WEB
-)
+@task.sensor(mode="reschedule", poke_interval=60, timeout=A_MONTH, **wiring.THE_WHOLE_WEB)
 def recover(**context: Any) -> bool:
     from feedvault.orchestration import backfilling, tasks
 

@@ -1,7 +1,5 @@
 """Creates the crawl pool when a scheduler starts: neither a DAG file nor a task can."""
 
-from typing import Any, ClassVar
-
 from airflow.listeners import hookimpl
 from airflow.plugins_manager import AirflowPlugin
 
@@ -22,4 +20,4 @@ class PoolCreator:
 
 class FeedvaultPoolPlugin(AirflowPlugin):
     name = "feedvault_pool"
-    listeners: ClassVar[list[Any]] = [PoolCreator()]
+    listeners = [PoolCreator()]  # noqa: RUF012
