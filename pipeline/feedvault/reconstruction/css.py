@@ -16,7 +16,7 @@ from feedvault.urls import absolute
 
 Token = Any  # tinycss2 is untyped
 
-BRACKETS = {"{} block": "{}", "() block": "()", "[] block": "[]"}
+BRACKETS = {"{} block": ("{", "}"), "() block": ("(", ")"), "[] block": ("[", "]")}
 # Functions whose plain strings are addresses. The first address stands for the whole call.
 ADDRESS_FUNCTIONS = frozenset({"url", "src", "image", "image-set", "-webkit-image-set"})
 SCRIPT_FUNCTIONS = frozenset({"expression"})

@@ -64,7 +64,7 @@ class Guard:
 
 
 def is_cross_site(headers: Headers) -> bool:
-    """Whether a browser sent this for a page of another origin. Other clients send neither header."""
+    """Whether a browser sent this for another origin's page. Other clients send neither header."""
     if (site := headers.get("sec-fetch-site")) is not None:
         return site != "same-origin"
     origin = headers.get("origin")
