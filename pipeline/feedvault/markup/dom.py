@@ -4,7 +4,7 @@ import html as entities
 import re
 import threading
 from collections.abc import Mapping
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 from lxml import etree
 
@@ -81,7 +81,8 @@ def _read(data: bytes) -> Element:
     parser = _parsers.usual
     root = cast("Element | None", etree.fromstring(data, parser))
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
-        rewriter = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_DepthLimiter())
+        limiter: Any = _DepthLimiter()  # lxml's stubs want methods that lxml does not
+        rewriter = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=limiter)
         root = etree.fromstring(etree.fromstring(data, rewriter), _new_parser(huge=True))
     return parser.makeelement("html") if root is None else root
 
@@ -114,9 +115,6 @@ class _DepthLimiter:
     def data(self, data: str) -> None:
         raw = self.open and self.open[-1][0] in RAW_TEXT_TAGS
         self.parts.append(data if raw else entities.escape(data, quote=False))
-
-    def comment(self, text: str) -> None:
-        """Comments are left out."""
 
     def close(self) -> bytes:
         return "".join(self.parts).encode()

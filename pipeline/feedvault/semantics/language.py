@@ -25,7 +25,7 @@ SCRIPTS = (
 )
 COMMONEST_WORDS = {
     "en": "the and of to is that with for was are this it you have from be on how your what in a",
-    "de": "der die und das ist nicht mit von den für auf ein eine sich auch dem zu im wird in des es",
+    "de": "der die und das ist nicht mit von den für auf ein eine sich auch dem zu im wird in des",
     "fr": "le la les des et est une du que pour dans qui pas sur au avec de un en à ce il a",
     "es": "el la los las que y del por una con para es se en de un su como más al lo a no",
     "pt": "o os que e do da em um uma para com não dos das no na é ao de a se por mais as",

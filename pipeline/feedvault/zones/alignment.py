@@ -32,7 +32,8 @@ def align(blocks: Sequence[Block], text: Sequence[str]) -> Alignment:
             runs.append(range(position, position + length))
         position += length
     marks, mark = bytearray(len(page)), b"\1" * width
-    for start in chain.from_iterable(sorted(runs, key=len, reverse=True)):
+    runs.sort(key=len, reverse=True)
+    for start in chain.from_iterable(runs):
         if unclaimed[shingles[start]]:
             unclaimed[shingles[start]] -= 1
             marks[start : start + width] = mark

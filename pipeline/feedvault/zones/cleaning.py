@@ -14,7 +14,8 @@ from feedvault.zones.walk import SKIPPED_TAGS, is_hidden
 TEXT_HOLDERS = HEADINGS | {"p", "pre", "li", "dt", "dd", "td", "th", "caption", "figcaption"}
 KEPT_BLOCKS = TEXT_HOLDERS | {"ul", "ol", "dl", "blockquote", "figure"}
 KEPT_BLOCKS |= {"table", "thead", "tbody", "tfoot", "tr"}
-KEPT_INLINE = frozenset("b strong i em code kbd samp sub sup del ins s mark q cite".split())
+KEPT_INLINE = frozenset({"b", "strong", "i", "em", "sub", "sup", "del", "ins", "s", "mark", "q"})
+KEPT_INLINE |= {"cite", "code", "kbd", "samp"}
 NUMBER_ATTRIBUTES = {"td": ("colspan", "rowspan"), "th": ("colspan", "rowspan"), "ol": ("start",)}
 NEED_THEIR_PARENT = frozenset({"tr", "thead", "tbody", "tfoot", "li", "dt", "dd"})
 IMAGE_SOURCES = ("data-src", "data-lazy-src", "data-original", "src", "data-srcset", "srcset")

@@ -18,7 +18,7 @@ NAME_MAX_CHARS = 80
 CONTROLS = frozenset(
     """reply replies to this comment log in login like likes dislike share report abuse flag as link
     permalink quote edit delete vote up down loading post a it inappropriate spam favorite thumb
-    antworten répondre responder rispondi odpowiedz ответить 回 复""".split()
+    antworten répondre responder rispondi odpowiedz ответить 回 复""".split()  # noqa: SIM905
 )
 NAME_CLASS = re.compile(r"\bfn\b|author|user|name|nick|commenter|autor", re.IGNORECASE)
 _SAYS = "says|said|wrote|writes|sagt|schrieb|schreibt|dit|dice|dijo|disse|pisze|说"
@@ -100,12 +100,9 @@ def _own_elements(outline: Outline, thread: Thread, blocks: list[Block]) -> Iter
     if unit.tag == "dd" and (term := unit.element.getprevious()) is not None and term.tag == "dt":
         yield from term.iter()
     for element in unit.element.iterdescendants():
-        if (
-            element.tag == unit.tag
-            and element.get("class", "")[:7] == unit.classes[:7] == "comment"
-        ):
-            if unit.tag != "div":
-                return
+        alike = element.tag == unit.tag != "div" and unit.classes.startswith("comment")
+        if alike and element.get("class", "").startswith("comment"):
+            return
         yield element
 
 

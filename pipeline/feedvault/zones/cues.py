@@ -1,12 +1,14 @@
 """Words that give away a short block's purpose, in the languages commonest on the web."""
 
 CUES = {
-    "more": """related read also more next previous recommended popular latest similar continue
-        lesen auch mehr weiterlesen ähnliche weitere lire aussi lea leer interesar saiba veja see watch también relacionados
-        leia também leggi anche correlati czytaj dowiedz zobacz także też lees читайте также""",
+    "more": """related read also more next previous recommended popular latest similar continue see
+        watch lesen auch mehr weiterlesen ähnliche weitere lire aussi lea leer interesar también
+        relacionados saiba veja leia também leggi anche correlati czytaj dowiedz zobacz także też
+        lees читайте также""",
     "invitation": """subscribe newsletter newsletters sign signup inbox follow join download click
-        donate register subscription subscriber subscribers free contact email app demo get try visit learn support us our abonnieren
-        anmelden registrieren jetzt folgen subskrypcji zapraszamy abonnez inscrivez suscríbete síguenos assine iscriviti zapisz подпишитесь""",
+        donate register subscription subscriber subscribers free contact email app demo get try
+        visit learn support us our abonnieren anmelden registrieren jetzt folgen subskrypcji
+        zapraszamy zapisz abonnez inscrivez suscríbete síguenos assine iscriviti подпишитесь""",
     "sharing": """share shares tweet facebook twitter linkedin pinterest whatsapp instagram reddit
         telegram print teilen drucken partager compartir compartilhar condividi udostępnij
         поделиться""",

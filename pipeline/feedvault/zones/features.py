@@ -71,7 +71,9 @@ class Layout:
         return int((self.by_box(gains) + 1e-6 * self.depth).argmax())
 
     def inside(self, box: int) -> NDArray[np.bool_]:
-        return (self.position >= self.start[box]) & (self.position < self.end[box])
+        held = np.zeros(len(self.position), dtype=bool)
+        held[self.start[box] : self.end[box]] = True
+        return held
 
     def _levels(self) -> list[Indices]:
         """Each block's enclosing boxes, passing over wrappers that add no text."""

@@ -97,7 +97,7 @@ FURNITURE = hint(
 UNSEEN_CLASSES = frozenset(
     """sr-only screen-reader-text visually-hidden visuallyhidden element-invisible headerlink
     lineno linenos linenodiv lnt ln rouge-gutter line-numbers-rows crayon-nums mw-editsection
-    katex-html""".split()
+    katex-html""".split()  # noqa: SIM905
 )
 
 # Classes that describe a post's subject or a layout's state, such as `tag-social` or `has-sidebar`.

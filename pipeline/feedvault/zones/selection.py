@@ -1,4 +1,4 @@
-"""Weighing the evidence: from the model's odds, the channel and the feed to the article's blocks."""
+"""Weighing the evidence: from the model, the channel and the feed to the article's blocks."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ from feedvault.zones.features import Layout, Values
 from feedvault.zones.forest import probability
 from feedvault.zones.hints import FURNITURE, hint
 from feedvault.zones.model import Model
+from feedvault.zones.outline import HEADINGS
 from feedvault.zones.reading import Reading
 from feedvault.zones.template import Template
 
@@ -29,6 +30,7 @@ NEVER = -30.0
 MIN_CONTENT_WORDS = 8
 MIN_CONTENT_FOUND = 0.6  # with less of it on the page, the feed's content is another text
 MIN_AGREEMENT = 0.7  # the share of the article that a box or a text must hold to speak for it
+PARTS_OF_A_BODY = HEADINGS | {"p", "ul", "ol", "li", "dl", "dd", "pre", "blockquote", "figure"}
 NOT_PLAIN = FURNITURE | hint("meta", "date", "header", "hidden", "contents", "card", "pullquote")
 
 
@@ -86,9 +88,6 @@ def _body_box(layout: Layout, odds: Values) -> int:
     while boxes[box].tag in PARTS_OF_A_BODY:
         box = boxes[box].parent
     return box
-
-
-PARTS_OF_A_BODY = frozenset("p ul ol li dl dd pre blockquote h1 h2 h3 h4 h5 h6 figure".split())
 
 
 def _plain(layout: Layout, zone: int) -> Values:

@@ -14,7 +14,7 @@ EDGE_BLOCKS = 8  # a fingerprint covers this many blocks on either side of each 
 
 @dataclass(frozen=True)
 class Template:
-    """The hashes that most pages of a channel share: of repeated blocks, and of the article's box."""
+    """The hashes that most of a channel's pages share: of blocks, and of the article's box."""
 
     hashes: frozenset[int] = frozenset()
 

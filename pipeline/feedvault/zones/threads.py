@@ -71,7 +71,7 @@ def _is_signed(outline: Outline, thread: Thread) -> bool:
 
 
 def _comment_context(outline: Outline, headline: int) -> list[int]:
-    """The boxes with text in or under a box that speaks of comments, or that follow such a title."""
+    """The boxes with text that lie in a box that speaks of comments, or follow such a heading."""
     boxes, found = outline.boxes, []
     position = until = 0
     while position < len(boxes):

@@ -47,7 +47,8 @@ WALLS = (
         "error page",
         1000,
         "(?:page|post|article|file|content|story) (?:was |is )?(?:not found|no longer (?:available"
-        "|exists)|has been (?:removed|deleted))|^(?:error )?(?:40[134]|410|50[0234])\\b(?! \\w+s\\b)"
+        "|exists)|has been (?:removed|deleted))|^(?:error )?(?:40[134]|410|50[0234])\\b"
+        "(?! \\w+s\\b)"
         "|^(?:not|nothing) found|error 40[34]|(?:n't|not) (?:be found|find (?:the|that|this) page)"
         "|page (?:you \\w+ (?:\\w+ for )?)?does(?:n't| not) exist|internal server error|bad gateway"
         "|(?:service|temporarily) unavailable|access denied|too many requests|^forbidden$"
@@ -61,7 +62,8 @@ WALLS = (
         "consent wall",
         2500,
         "(?:we|partners|site|website) uses? cookies|accept (?:all|cookies)|reject all|your consent"
-        "|before you continue|(?:value|respect|care about) your privacy|we and our (?:\\d+ )?partners"
+        "|before you continue|(?:value|respect|care about) your privacy"
+        "|we and our (?:\\d+ )?partners"
         "|(?:cookie|privacy|manage) (?:settings|preferences|choices|options)|personali[sz]ed (?:ads"
         "|advertising|content)|access information on a device|cookie policy|(?:verwenden|nutzen"
         "|verwendet) cookies|alle akzeptieren|einwilligung|zustimm|mit werbung|utilis\\w+ des"
