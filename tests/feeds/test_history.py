@@ -61,7 +61,8 @@ def test_a_sitemap_may_not_unpack_without_limit():
 
 def test_a_listing_drops_repeated_bodies_and_passes_its_key_on_unchanged():
     body = b"""[["timestamp", "original", "statuscode", "digest"],
-        ["20200101000000", "http://a.org/f", "200", "A"], ["20200201000000", "http://a.org/f", "301", "B"],
+        ["20200101000000", "http://a.org/f", "200", "A"],
+        ["20200201000000", "http://a.org/f", "301", "B"],
         ["20200301000000", "http://a.org/f", "200", "A"], [], ["org%2Ca%29+2020"]]"""
     listing = read_listing(body, "http://wayback.example/cdx?url=x&resumeKey=old")
     assert [copy.captured_at for copy in listing.copies] == [datetime(2020, 1, 1, tzinfo=UTC)]

@@ -12,6 +12,7 @@ from feedvault.errors import FeedError
 from feedvault.feeds.parsing import parse_feed
 
 URL = "http://example.org/blog/feed.xml"
+XHTML = "http://www.w3.org/1999/xhtml"
 NOON = datetime(2024, 3, 5, 12, tzinfo=UTC)
 
 
@@ -144,10 +145,7 @@ def test_titles_are_plain_text(written, title):
     [
         ('<title type="text">&lt;b&gt;a&lt;/b&gt; &amp;amp;</title>', "<b>a</b> &amp;"),
         ('<title type="html">&lt;b&gt;a&lt;/b&gt; &amp;lt;i&amp;gt;</title>', "a <i>"),
-        (
-            '<title type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">a &lt;b&gt;</div></title>',
-            "a <b>",
-        ),
+        (f'<title type="xhtml"><div xmlns="{XHTML}">a &lt;b&gt;</div></title>', "a <b>"),
     ],
 )
 def test_atom_titles_follow_their_type(written, title):

@@ -65,7 +65,7 @@ class Client:
             request = Request(request)
         response = await self._follow(request, self.settings.max_redirects)
         for _ in range(request.attempts - 1):
-            if not response.transient or response.fault is Fault.PUT_OFF:
+            if not response.transient or response.fault is Fault.PUT_OFF or response.retry_at:
                 break
             response = await self._follow(request, self.settings.max_redirects)
         return response

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import cast
 
 from isal import igzip_lib
 
@@ -17,6 +18,8 @@ COMPRESSION_LEVEL = 1
 # The body is stored decompressed and unchunked, so these would mislead a reader as they stand.
 WIRE_HEADERS = frozenset({"content-encoding", "transfer-encoding"})
 ORIGINAL_PREFIX = "X-Archive-Orig-"
+
+_GzipError = cast(type[Exception], igzip_lib.IsalError)  # its stubs call it an instance
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +91,7 @@ def read_record(member: bytes) -> Record:
         status_line, _, fields = head.partition(b"\r\n")
         url = dict(_fields(header))["WARC-Target-URI"]
         return Record(url, int(status_line.split()[1]), _fields(fields), body[:-4])
-    except (igzip_lib.IsalError, ValueError, LookupError) as error:
+    except (_GzipError, ValueError, LookupError) as error:
         raise StorageError(f"A WARC record is damaged: {error}") from None
 
 
