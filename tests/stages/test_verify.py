@@ -30,9 +30,9 @@ def largest_file(archive, table):
     return archive / max(files, key=lambda file: file.size).key
 
 
-def flip_a_byte(path, at=60):
+def flip_a_byte(path, at=None):
     data = bytearray(path.read_bytes())
-    data[at] ^= 0xFF
+    data[at or len(data) // 2] ^= 0xFF
     path.write_bytes(data)
 
 

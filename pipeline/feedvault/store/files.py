@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import secrets
+import shutil
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from tempfile import SpooledTemporaryFile, gettempdir
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from feedvault.clock import utc_now
+from feedvault.errors import StorageError
 from feedvault.store.blobs import Blobs
 from feedvault.store.spec import SEQUENCE, TableSpec
 
 PARQUET = {"compression": "zstd", "store_schema": False, "write_page_checksum": True}
+HELD_IN_MEMORY = 32 << 20  # bytes of a file being written
+
+Bounds = Mapping[str, tuple[Any, Any]]
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,7 @@ class DataFile:
     key: str
     size: int
     rows: int
-    bounds: Mapping[str, tuple[Any, Any]]
+    bounds: Bounds
     """The least and the greatest value of each of the table's bounded columns."""
 
     def may_hold(self, column: str, ordered_values: list[Any]) -> bool:
@@ -67,16 +74,38 @@ class Snapshot:
 
 def write_file(blobs: Blobs, spec: TableSpec[Any], parts: Iterable[pa.Table]) -> DataFile:
     """Write rows, in the order given, as a file that is no part of the table until committed."""
-    key = f"tables/{spec.name}/{utc_now():%Y%m%dT%H%M%S}-{secrets.token_hex(8)}.parquet"
+    try:
+        with SpooledTemporaryFile(HELD_IN_MEMORY) as draft:
+            rows, bounds = _write_parquet(draft, spec, parts)
+            size = draft.tell()
+            name = f"{utc_now():%Y%m%dT%H%M%S}-{secrets.token_hex(4)}-{checksum(draft)}.parquet"
+            key = f"tables/{spec.name}/{name}"
+            with blobs.writing(key) as file:
+                shutil.copyfileobj(draft, file)
+    except OSError as error:
+        raise StorageError(f"Cannot write in {gettempdir()}: {error.strerror or error}") from error
+    return DataFile(key, size, rows, bounds)
+
+
+def checksum(file: IO[bytes]) -> str:
+    """What ends a data file's name. Parquet's own checksums leave its statistics unguarded."""
+    file.seek(0)
+    total = 0
+    while block := file.read(1 << 20):
+        total = zlib.crc32(block, total)
+    file.seek(0)
+    return f"{total:08x}"
+
+
+def _write_parquet(
+    file: IO[bytes], spec: TableSpec[Any], parts: Iterable[pa.Table]
+) -> tuple[int, Bounds]:
     extremes: dict[str, list[Any]] = {name: [] for name in spec.bounded}
     rows = 0
-    with blobs.writing(key) as file:
-        with pq.ParquetWriter(file, spec.schema, **{**PARQUET, **spec.parquet_options}) as writer:
-            for part in parts:
-                writer.write_table(part.cast(spec.schema), spec.row_group_size)
-                rows += part.num_rows
-                for name, seen in extremes.items():
-                    seen += (v for v in pc.min_max(part[name]).as_py().values() if v is not None)
-        size = file.tell()
-    bounds = {name: (min(seen), max(seen)) for name, seen in extremes.items() if seen}
-    return DataFile(key, size, rows, bounds)
+    with pq.ParquetWriter(file, spec.schema, **{**PARQUET, **spec.parquet_options}) as writer:
+        for part in parts:
+            writer.write_table(part.cast(spec.schema), spec.row_group_size)
+            rows += part.num_rows
+            for name, seen in extremes.items():
+                seen += (v for v in pc.min_max(part[name]).as_py().values() if v is not None)
+    return rows, {name: (min(seen), max(seen)) for name, seen in extremes.items() if seen}

@@ -2,14 +2,13 @@
 
 import hashlib
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import PurePosixPath
-
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from feedvault.errors import StorageError
 from feedvault.stages.verify.problems import Problem
 from feedvault.store import DataFile, Snapshot, Store
+from feedvault.store.files import checksum
 from feedvault.store.warc import read_record
 
 RECORDS = """
@@ -53,10 +52,6 @@ def _parquet_damage(store: Store, file: DataFile) -> str | None:
         return "is missing"
     if len(data) != file.size:
         return f"has {len(data):,} bytes, and should have {file.size:,}"
-    try:
-        parquet = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
-        groups = range(parquet.num_row_groups)
-        rows = sum(parquet.read_row_group(n, use_threads=False).num_rows for n in groups)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        return f"is damaged: {str(error).splitlines()[0]}"
-    return None if rows == file.rows else f"has {rows:,} rows, and should have {file.rows:,}"
+    if not file.key.endswith(f"-{checksum(BytesIO(data))}.parquet"):
+        return "does not match the checksum in its name"
+    return None
