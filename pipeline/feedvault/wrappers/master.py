@@ -15,17 +15,25 @@ RANK_COST = 0.25  # of the last builder in the list; that of the first is 0
 LEAST_DOUBT = 0.04
 LGGS_WEIGHED = 120
 RULES_SPECIALISED = 5
+READINGS_COVERED = 3
 
 
 def learn_predicate(
     readings: Sequence[tuple[Reading, float]], evidence: Evidence, bias: Sequence[Builder]
 ) -> Predicate | None:
-    """The most believable predicate that fits the examples, or None if there is none.
+    """The most believable predicate that fits the examples: one rule, or else a set of rules."""
+    rule_sets = (learn_rules(reading, evidence, bias) for reading, _ in readings[:READINGS_COVERED])
+    return learn_rule(readings, evidence, bias) or next(filter(None, rule_sets), None)
+
+
+def learn_rule(
+    readings: Sequence[tuple[Reading, float]], evidence: Evidence, bias: Sequence[Builder]
+) -> Predicate | None:
+    """The most believable single rule that fits the examples, or None if there is none.
 
     Every builder offers its LGG. Of those that are consistent with the implicit negatives the
     first wins, unless the other pages cast more doubt on it than on a later one. The best LGGs
     are also executed and specialised, FOIL's way, against their negatives and their doubts.
-    If no single rule fits, a set of rules is learned.
     """
     lggs = sorted(_lggs(readings, evidence, bias), key=lambda lgg: lgg.cost)
     best = next((lgg for lgg in lggs if not lgg.verdict.errors), None)
@@ -34,10 +42,7 @@ def learn_predicate(
             rule = specialise(lgg, evidence, bias)
             if not rule.verdict.errors and (best is None or rule.cost < best.cost):
                 best = rule
-    if best:
-        return best.predicate
-    rule_sets = (learn_rules(reading, evidence, bias) for reading, _ in readings[:3])
-    return next(filter(None, rule_sets), None)
+    return best.predicate if best else None
 
 
 def _lggs(
@@ -45,7 +50,7 @@ def _lggs(
 ) -> Iterator[Rule]:
     """Each builder's LGG under each reading, if it finds all the examples, likeliest first.
 
-    It stops where no further LGG could beat the best consistent one, however little doubt it raised.
+    It stops where no further LGG could beat the best consistent one, even if it raised no doubt.
     """
     offers = [
         (obscurity + RANK_COST * rank / len(bias), builder, reading)

@@ -33,7 +33,8 @@ def readings(occurrences: Sequence[Sequence[Span]]) -> list[tuple[Reading, float
     Each occurrence of the least ambiguous example anchors one reading, in which every other
     example takes its occurrence that is most like the anchor.
     """
-    anchors = sorted(min(occurrences, key=len), key=obscurity)[:ANCHORS_TRIED]
+    rarest = min(occurrences, key=len)
+    anchors = sorted(rarest, key=obscurity)[:ANCHORS_TRIED]
     scored: dict[Reading, tuple[float, float]] = {}
     for anchor in anchors:
         chosen: list[Span] = []

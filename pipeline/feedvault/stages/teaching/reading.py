@@ -46,7 +46,8 @@ def check(wrapper: Wrapper, page: Document, title: str | None) -> Result:
 def _as_wrapped(result: Result, html: bytes | str, evidence: dict[str, Any]) -> Page:
     first = {name: matches[0] for name, matches in result.matches.items() if matches}
     title = evidence.get("title") or first["title"].value
-    page = extract(html, **evidence | {"title": title, "zone": first["body"].xpath})
+    evidence = evidence | {"title": title, "zone": first["body"].xpath}
+    page = extract(html, **evidence)
     published_at = read_date(first["date"].value) if "date" in first else None
     if (
         page.published_at

@@ -16,14 +16,13 @@ from feedvault.wrappers.document import Node
 from feedvault.wrappers.evidence import Evidence
 from feedvault.wrappers.examples import Lesson, occurrences
 from feedvault.wrappers.health import Profile, landmarks_of
-from feedvault.wrappers.master import learn_predicate
+from feedvault.wrappers.master import learn_rule
 from feedvault.wrappers.readings import readings
 from feedvault.wrappers.site import Site
 from feedvault.wrappers.wrapper import Field
 from feedvault.zones.dates import read_date
 
-ENOUGH_PAGES = 3
-PAGES_USED = 5
+PAGES_NEEDED = 3
 AGREEMENT = 0.6  # the share of pages that must show a field in the same place
 PLACES_TRIED = 3
 TIME_ZONES = timedelta(hours=36)  # how far a page's local date may lie from the feed's time
@@ -56,7 +55,7 @@ Finder = Callable[[Specimen, str | None], Sequence[Span]]
 def teach(specimens: Sequence[Specimen]) -> Wrapper:
     """Raises WrapperError if the pages do not show their title and body in one place."""
     site = Site([specimen.page for specimen in specimens])
-    body = _field("body", specimens, site, _body_finder(specimens), [None])
+    body = _field("body", specimens, site, _bodies, [None])
     title = body and _field("title", specimens, site, _titles, [None, "content"])
     if not title or not body:
         raise WrapperError("The pages do not show their titles and articles in the same places")
@@ -88,7 +87,7 @@ def _field(
             taught = [lesson.page for lesson in lessons]
             pages = taught + [page for page in site.pages if page not in taught]
             evidence = Evidence(lessons, Site(pages), attribute)
-            if rule := learn_predicate([(agreeing, 0)], evidence, BIAS):
+            if rule := learn_rule([(agreeing, 0)], evidence, BIAS):
                 return Field(name, rule, Profile.any_one(len(lessons)), attribute)
     return None
 
@@ -119,30 +118,11 @@ def _titles(specimen: Specimen, attribute: str | None) -> list[Span]:
     return spans or occurrences(page, title, None)[:6]
 
 
-def _body_finder(specimens: Sequence[Specimen]) -> Finder:
-    """A very short post's zone may be its one paragraph, so a zone stands for its parent too
-    where other pages have their zones there."""
-    zones = {specimen.page: _zone(specimen) for specimen in specimens}
-    votes = Counter(_signature(node) for node in zones.values() if node)
-
-    def find(specimen: Specimen, attribute: str | None) -> list[Span]:
-        if (zone := zones[specimen.page]) is None:
-            return []
-        near = [*islice(zone.lineage(), 3), *zone.children]
-        best = max(near, key=lambda node: (votes[_signature(node)], node is zone))
-        return [best.span] if best.start < best.end else []
-
-    return find
-
-
-def _zone(specimen: Specimen) -> Node | None:
+def _bodies(specimen: Specimen, attribute: str | None) -> list[Span]:
     page = specimen.page
-    elements = page.root.element.xpath(specimen.zone) if specimen.zone else []
-    return next((node for node in page.elements if node.element in elements), None)
-
-
-def _signature(node: Node) -> tuple[str, ...]:
-    return (*node.classes[:1], *(above.tag for above in node.lineage()))
+    zones = page.root.element.xpath(specimen.zone) if specimen.zone else []
+    nodes = (node for zone in zones for node in page.tagged(zone.tag) if node.element is zone)
+    return [node.span for node in nodes if node.start < node.end]
 
 
 def _dates(specimen: Specimen, attribute: str | None) -> list[Span]:

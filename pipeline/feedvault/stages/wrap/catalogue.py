@@ -71,8 +71,8 @@ def saved_wrapper(store: Store, name: str) -> SavedWrapper:
     raise NotFoundError(f"The archive has no wrapper {name!r}: `feedvault wrapper list` names them")
 
 
-def user_wrappers(store: Store) -> list[SavedWrapper]:
-    return _current(store.rows(WRAPPERS, origin=["user"]))
+def current_wrappers(store: Store, origin: str | None = None) -> list[SavedWrapper]:
+    return _current(store.rows(WRAPPERS, origin=[origin] if origin else ["user", "feed"]))
 
 
 def wrapper_of(saved: SavedWrapper) -> Wrapper:

@@ -5,8 +5,9 @@ import pyarrow as pa
 from feedvault.query.views import select
 from feedvault.stages.job import Job, Report
 from feedvault.stages.wrap.applying import apply_saved
-from feedvault.stages.wrap.catalogue import saved_wrapper, user_wrappers
-from feedvault.stages.wrap.channels import keep_taught
+from feedvault.stages.wrap.catalogue import current_wrappers, saved_wrapper
+from feedvault.stages.wrap.channels import keep_taught, review
+from feedvault.stages.wrap.teachers import Channel
 
 HEALTH = """
     SELECT name, status, ok, broken, not_applicable, reason, broken_url FROM wrappers
@@ -16,14 +17,19 @@ HEALTH = """
 
 def wrap(job: Job) -> Report:
     report = keep_taught(job)
-    for saved in user_wrappers(job.store):
+    for saved in current_wrappers(job.store, "user"):
         report.add(apply_saved(job, saved))
     return report
 
 
 def health(job: Job, name: str | None = None) -> pa.Table:
-    """How one wrapper fares, or all, once users' wrappers have seen every page in their scope."""
-    for saved in [saved_wrapper(job.store, name)] if name else user_wrappers(job.store):
+    """How one wrapper fares, or all.
+
+    First users' wrappers see every page in their scope, and taught ones their newest page.
+    """
+    wrappers = [saved_wrapper(job.store, name)] if name else current_wrappers(job.store)
+    for saved in wrappers:
         if saved.origin == "user":
             apply_saved(job, saved)
+    review(job, {Channel(s.feed_ids[0], s.domain) for s in wrappers if s.origin == "feed"})
     return select(job.store, HEALTH, [name])

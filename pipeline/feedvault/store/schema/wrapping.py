@@ -29,6 +29,8 @@ class SavedWrapper:
     """With `feed_ids`, the channel that taught it."""
     valid_from: datetime | None = None
     """The earliest capture that taught it. It holds until the next revision's."""
+    look: tuple[int, ...] = ()
+    """Hashes that the pages which taught it share. A page that lacks one may be redesigned."""
 
 
 @dataclass(frozen=True)

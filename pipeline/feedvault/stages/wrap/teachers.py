@@ -1,0 +1,114 @@
+"""The archived pages that can teach a channel's wrapper, and those that stand to gain from it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from feedvault.stages.teaching.looks import Look, look_of
+from feedvault.stages.teaching.reading import WEAK_CONFIDENCE
+from feedvault.store import Store
+from feedvault.store.schema.feeds import ITEMS
+from feedvault.store.schema.objects import BODIES, EXTRACTIONS, ZONES, Extraction
+
+TEACHERS_KEPT = 8
+
+# A page is `sure` if it has an item and a confident extraction. It is `measured` if its body's
+# zone was found in this very capture: an unchanged text keeps its old body through a redesign.
+_CHANNEL_PAGES = f"""
+    WITH pages AS (
+        SELECT *,
+            version_id = arg_min(version_id, recorded_at) OVER (PARTITION BY body_id) AS measured
+        FROM extractions SEMI JOIN channels USING (domain)
+        QUALIFY generation = max(generation) OVER (PARTITION BY version_id)
+    ),
+    told AS (
+        SELECT item_id FROM items SEMI JOIN channels USING (feed_id)
+        WHERE source != 'sitemap' AND title IS NOT NULL
+    ),
+    judged AS (
+        SELECT *,
+            confidence >= {WEAK_CONFIDENCE} AND coalesce(item_id IN (FROM told), false) AS sure
+        FROM pages
+        WHERE outcome = 'good' AND capture_id IS NOT NULL
+            AND method != 'wrapper' AND NOT contains(story, '#')
+    )
+"""
+TEACHERS = f"""
+    {_CHANNEL_PAGES},
+    latest AS (
+        SELECT * FROM judged SEMI JOIN channels USING (feed_id, domain) WHERE sure
+        QUALIFY row_number() OVER (PARTITION BY object_id, measured ORDER BY captured_at DESC) = 1
+    )
+    SELECT * FROM latest
+    QUALIFY row_number()
+        OVER (PARTITION BY feed_id, domain, measured ORDER BY captured_at DESC, story)
+        <= if(measured, {TEACHERS_KEPT}, 1)
+    ORDER BY captured_at DESC, story
+"""
+PUPILS = f"""
+    {_CHANNEL_PAGES}
+    SELECT DISTINCT object_id FROM judged
+    JOIN channels ON judged.domain = channels.domain
+        AND coalesce(judged.feed_id, channels.feed_id) = channels.feed_id
+    WHERE NOT sure AND (channels.since IS NULL OR captured_at > channels.since)
+"""
+
+
+class Channel(NamedTuple):
+    """A feed and a site. An aggregator's feed leads to many sites, each with its own template."""
+
+    feed_id: str | None
+    domain: str | None
+
+
+class Layout(NamedTuple):
+    zone: str | None = None
+    look: Look = Look()
+
+
+class Teacher(NamedTuple):
+    """A page with an item and a confident extraction. With no layout it can only test a wrapper."""
+
+    page: Extraction
+    layout: Layout
+
+
+def teachers_of(store: Store, channels: Collection[Channel]) -> dict[Channel, list[Teacher]]:
+    """Each channel's latest teachers, newest first."""
+    rows = store.sql(TEACHERS, EXTRACTIONS, ITEMS, channels=_frame(dict.fromkeys(channels)))
+    pages = EXTRACTIONS.from_arrow(rows)
+    layouts = layouts_of(store, pages)
+    teachers = defaultdict(list)
+    for page, measured in zip(pages, rows["measured"].to_pylist(), strict=True):
+        layout = layouts[page] if measured else Layout()
+        teachers[Channel(page.feed_id, page.domain)].append(Teacher(page, layout))
+    return teachers
+
+
+def pupils_of(store: Store, since: Mapping[Channel, datetime | None]) -> list[str]:
+    """The objects with a weak page, or one without an item, captured after each channel's time."""
+    if not since:
+        return []
+    return list(store.sql(PUPILS, EXTRACTIONS, ITEMS, channels=_frame(since))[0].to_pylist())
+
+
+def layouts_of(store: Store, pages: Collection[Extraction]) -> dict[Extraction, Layout]:
+    """What the extract stage stored of where the pages' articles are."""
+    ids = {page.body_id for page in pages}
+    zones = {zone.body_id: zone.xpath for zone in store.rows(ZONES, body_id=ids, kind=["article"])}
+    columns = ["body_id", "fingerprint"]
+    bodies = store.row_groups.holding(store.snapshot(BODIES), "body_id", zones, columns)
+    layouts = {
+        body_id: Layout(zones[body_id], look_of(zones[body_id], fingerprint))
+        for body_id, fingerprint in zip(*(bodies[n].to_pylist() for n in columns), strict=True)
+    }
+    return {page: layouts.get(page.body_id, Layout()) for page in pages}
+
+
+def _frame(since: Mapping[Channel, datetime | None]) -> pa.Table:
+    types = {"feed_id": pa.string(), "domain": pa.string(), "since": pa.timestamp("us", "UTC")}
+    rows = [channel._asdict() | {"since": time} for channel, time in since.items()]
+    return pa.Table.from_pylist(rows, pa.schema(types))
