@@ -3,7 +3,6 @@ import tarfile
 
 import pytest
 
-from feedvault import Archive
 from feedvault.store import Store
 from feedvault.store.schema import all_tables
 from tests.archives import FORMAT_1
@@ -61,11 +60,14 @@ def test_lost_derived_files_are_named_and_made_again(feedvault, archive, origina
     assert contents(archive) == original[1]
 
 
-def test_an_index_that_disagrees_with_the_objects_is_found_and_mended(feedvault, archive):
-    shutil.rmtree(archive / "tables" / "postings")
-    assert "lacks" in feedvault("verify", status=1).out
+def test_an_index_and_records_that_vanished_whole_are_found_and_mended(
+    feedvault, archive, original
+):
+    for table in ("postings", "wrapper_records"):
+        shutil.rmtree(archive / "tables" / table)
+    assert feedvault("verify", status=1).out.count("lacks") == 2
     feedvault("verify", "--repair")
-    assert Archive(archive).search("solar sail").num_rows
+    assert contents(archive) == original[1]
 
 
 def test_what_only_a_backup_can_restore_is_named_and_left_alone(feedvault, archive):

@@ -10,6 +10,7 @@ from feedvault.stages.verify.problems import Problem
 from feedvault.store import Snapshot, Store
 from feedvault.store.schema import all_tables
 from feedvault.store.schema.objects import EXTRACTIONS
+from feedvault.store.schema.wrapping import WRAPPER_RUNS
 
 CURRENT = """
     SELECT version_id, captured_at, capture_id, object_id, story, body_id, comments_id, url, outcome
@@ -38,8 +39,8 @@ LINKS = (
 def verify(store: Store) -> Iterator[Problem]:
     """Everything that is wrong. It reads the whole archive, and is safe beside other work."""
     sound: dict[str, Snapshot] = {}
-    # Extractions are committed last and so are read first: what they name is then surely there.
-    for spec in sorted(all_tables(), key=lambda spec: spec is not EXTRACTIONS):
+    # Markers are committed last and so are read first: what they name is then surely there.
+    for spec in sorted(all_tables(), key=lambda spec: spec not in (EXTRACTIONS, WRAPPER_RUNS)):
         try:
             snapshot = store.snapshot(spec)
         except StorageError as error:
@@ -59,6 +60,8 @@ def verify(store: Store) -> Iterator[Problem]:
         yield from _broken_links(store, sound)
         if "postings" in sound:
             yield from _unindexed(store, sound["extractions"])
+    if sound.keys() >= {"wrapper_runs", "wrapper_records"}:
+        yield from _lost_records(store, sound["wrapper_runs"], sound["wrapper_records"])
 
 
 def _repeated_keys(store: Store, snapshot: Snapshot) -> Iterator[Problem]:
@@ -82,3 +85,13 @@ def _broken_links(store: Store, sound: Mapping[str, Snapshot]) -> Iterator[Probl
 def _unindexed(store: Store, extractions: Snapshot) -> Iterator[Problem]:
     if missing := len(Catalog(store, extractions).unindexed):
         yield Problem("postings", "tables/postings", f"lacks {missing:,} texts")
+
+
+def _lost_records(store: Store, runs: Snapshot, records: Snapshot) -> Iterator[Problem]:
+    query = """
+        SELECT count(*) FROM wrapper_runs ANTI JOIN wrapper_records USING (wrapper_id, version_id)
+        WHERE records > 0
+    """
+    if missing := store.sql(query, runs, records)[0][0].as_py():
+        cause = f"lacks the records of {missing:,} pages"
+        yield Problem("wrapper_records", "tables/wrapper_records", cause)

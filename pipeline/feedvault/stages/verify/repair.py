@@ -1,6 +1,7 @@
 """Making derived rows again. It deletes nothing: files leave their tables, and wait for vacuum."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from feedvault.errors import StorageError
 from feedvault.stages.analyze import analyze
@@ -11,7 +12,10 @@ from feedvault.stages.verify.problems import Problem
 from feedvault.stages.wrap.stage import wrap
 from feedvault.store import DataFile, Store
 from feedvault.store.schema import all_tables
+from feedvault.store.schema.index import POSTINGS
 from feedvault.store.schema.objects import ALIASES, EXTRACTIONS, Alias
+from feedvault.store.schema.wrapping import WRAPPER_RECORDS, WRAPPER_RUNS
+from feedvault.store.spec import TableSpec
 
 PART_IDS = ("body_id", "comments_id")
 FOLLOWERS = ("analyze", "extract", "wrap", "teach")
@@ -25,6 +29,9 @@ def repair(job: Job, problems: Sequence[Problem]) -> Report:
     for blob in list(store.blobs.list("state/cursors")):
         if blob.key.removeprefix("state/cursors/").startswith(FOLLOWERS):
             store.blobs.delete(blob.key)
+    if any(problem.area == WRAPPER_RECORDS.name for problem in problems):
+        # A run says that its records are stored, and would keep them from being made again.
+        _remove(store, WRAPPER_RUNS, store.snapshot(WRAPPER_RUNS).files)
     _drop(store, [p for p in problems if p.area not in ("zones", "page_tables")])
     _restore_aliases(job)
     report.add(analyze(job))
@@ -40,11 +47,13 @@ def _drop(store: Store, problems: Sequence[Problem]) -> None:
     for spec in all_tables():
         damaged = {p.file.key for p in problems if p.file and p.area == spec.name}
         files = store.snapshot(spec).files if damaged else ()
-        if not any(file.key in damaged for file in files):
-            continue
-        lost = [file for file in files if file.key in damaged or spec.name == "postings"]
-        if not store.log(spec).replace(lost, [], same_rows=False):
-            raise StorageError(f"The table {spec.name} changed during the repair: run it again")
+        if lost := [file for file in files if file.key in damaged]:
+            _remove(store, spec, files if spec is POSTINGS else lost)
+
+
+def _remove(store: Store, spec: TableSpec[Any], files: Sequence[DataFile]) -> None:
+    if files and not store.log(spec).replace(files, [], same_rows=False):
+        raise StorageError(f"The table {spec.name} changed during the repair: run it again")
 
 
 def _restore_aliases(job: Job) -> None:
