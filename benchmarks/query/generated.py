@@ -83,9 +83,8 @@ def _batch(numbers: np.ndarray, objects: int) -> Batch:
     body_ids = (published[0] // 1000 << 21) + np.arange(len(number))
 
     lengths = TITLE_WORDS + random.lognormal(np.log(MEDIAN_WORDS), 0.5, len(number)).astype(int)
-    vocabulary, shares = _zipf()
-    tokens = vocabulary.take(np.searchsorted(shares, random.random(lengths.sum())))
-    words = pa.ListArray.from_arrays(np.append(0, np.cumsum(lengths)), tokens)
+    tokens = _zipf_words(random, lengths.sum())
+    words = pa.ListArray.from_arrays(np.append(0, np.cumsum(lengths)), tokens.dictionary_decode())
     titles = pc.binary_join(pc.list_slice(words, 0, TITLE_WORDS), " ")
     texts = pc.binary_join(pc.list_slice(words, TITLE_WORDS), " ")
     title_lengths = np.full(len(number), TITLE_WORDS)
@@ -119,7 +118,7 @@ def _batch(numbers: np.ndarray, objects: int) -> Batch:
         ITEMS: _filled(ITEMS, firsts, revision=1, bucket=0),
         ALIASES: _filled(ALIASES, firsts),
         BODIES: _filled(BODIES, shared, html=""),
-        POSTINGS: invert("en", tokens.dictionary_encode(), body_ids, title_lengths, lengths),
+        POSTINGS: invert("en", tokens, body_ids, title_lengths, lengths),
         EXTRACTIONS: _filled(
             EXTRACTIONS, shared, generation=0, bucket=0, outcome="good", language="en"
         ),
@@ -138,7 +137,13 @@ def _filled(spec: TableSpec, rows: pa.Table, **constants: object) -> pa.Table:
     return pa.table(columns)
 
 
+def _zipf_words(random: np.random.Generator, count: int) -> pa.DictionaryArray:
+    """Ranks that are uniform on a logarithmic scale come up in proportion to 1 / rank."""
+    ranks = np.exp(random.uniform(np.log(0.5), np.log(VOCABULARY + 0.5), count)).round()
+    drawn = pa.array(ranks.astype(np.int32)).dictionary_encode()
+    return pa.DictionaryArray.from_arrays(drawn.indices, _vocabulary().take(drawn.dictionary))
+
+
 @cache
-def _zipf() -> tuple[pa.Array, np.ndarray]:
-    shares = np.cumsum(1 / np.arange(1, VOCABULARY + 1))
-    return pa.array([word(rank) for rank in range(1, VOCABULARY + 1)]), shares / shares[-1]
+def _vocabulary() -> pa.Array:
+    return pa.array([word(rank) for rank in range(VOCABULARY + 1)])

@@ -23,7 +23,7 @@ from feedvault.store import Store
 from feedvault.store.schema.index import POSTINGS
 from feedvault.store.schema.objects import BODIES
 
-BATCH = 5000
+BATCH = 20_000
 REPEATS = 5
 TENTH = {"since": time_at(0.45), "until": time_at(0.55)}
 

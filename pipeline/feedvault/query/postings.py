@@ -7,7 +7,7 @@ length term, which names its stemmer and counts all of its words.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -75,7 +75,7 @@ def invert(
     position = np.arange(len(body)) - (np.cumsum(lengths) - lengths + title_lengths)[body]
     position -= position < 0
 
-    vocabulary, token, term = _stemmed(written, stemmer)
+    vocabulary, term, token = _stemmed(written, stemmer)
     body, position = body[token], position[token].astype(np.int32)
     firsts = np.flatnonzero(np.diff(term, prepend=-1) | np.diff(body, prepend=-1))
     edges = np.append(firsts, len(token))
@@ -121,36 +121,37 @@ def coalesce(rows: pa.Table) -> Iterator[pa.Table]:
 
 
 def _postings_in(stemmer: str, documents: list[Document]) -> pa.Table:
-    titles = [words(document.title or "") for document in documents]
-    bodies = [
-        title + words(document.text or "")
-        for title, document in zip(titles, documents, strict=True)
-    ]
-    return invert(
-        stemmer,
-        pa.array(list(chain.from_iterable(bodies)), pa.string()).dictionary_encode(),
-        np.array([document.body_id for document in documents], np.int64),
-        np.array([len(title) for title in titles], np.int64),
-        np.array([len(body) for body in bodies], np.int64),
-    )
+    written, lengths = _words_of([text for each in documents for text in (each.title, each.text)])
+    title_lengths, text_lengths = lengths.reshape(-1, 2).T
+    body_ids = np.array([document.body_id for document in documents], np.int64)
+    return invert(stemmer, written, body_ids, title_lengths, title_lengths + text_lengths)
+
+
+def _words_of(texts: list[str | None]) -> tuple[pa.DictionaryArray, Integers]:
+    """The words of some texts laid end to end, and how many each text has.
+
+    No word holds a space, so the tokenizer sees each distinct run between spaces only once.
+    """
+    valid = pa.array([(text or "").encode(errors="replace") for text in texts], pa.string())
+    runs = pc.ascii_split_whitespace(valid)
+    distinct = runs.flatten().dictionary_encode()
+    split = pa.array(map(words, distinct.dictionary.to_pylist()), pa.list_(pa.string()))
+    encoded = pa.ListArray.from_arrays(split.offsets, split.values.dictionary_encode())
+    by_run = encoded.take(distinct.indices)
+    return by_run.flatten(), np.diff(by_run.offsets.take(runs.offsets))
 
 
 def _stemmed(written: pa.DictionaryArray, stemmer: str) -> tuple[pa.Array, Integers, Integers]:
-    """A sorted vocabulary, and each token's place and term number, ordered by term and place."""
+    """A sorted vocabulary, and each token's term number and place, ordered by the two."""
     stems = [terms_of(word, stemmer) for word in written.dictionary.to_pylist()]
-    vocabulary = sorted(set(chain.from_iterable(stems)))
-    numbers = {term: number for number, term in enumerate(vocabulary)}
-    word = written.indices.to_numpy()
-    first = np.array([numbers[each[0]] for each in stems], np.int64)[word]
-    last = np.array([numbers[each[-1]] for each in stems], np.int64)[word]
-    keys = np.append(first << 32 | np.arange(len(word)), _second_keys(first, last))
+    terms = pa.array(stems, pa.list_(pa.string()))
+    vocabulary = terms.values.unique().sort()
+    numbered = pa.ListArray.from_arrays(terms.offsets, pc.index_in(terms.values, vocabulary))
+    by_place = numbered.take(written.indices)
+    keys = by_place.flatten().to_numpy().astype(np.int64) << 32
+    keys |= pc.list_parent_indices(by_place).to_numpy()
     keys.sort()
-    return pa.array(vocabulary, pa.string()), keys & 0xFFFFFFFF, keys >> 32
-
-
-def _second_keys(first: NDArray[np.int64], last: NDArray[np.int64]) -> NDArray[np.int64]:
-    places = np.flatnonzero(first != last)
-    return last[places] << 32 | places
+    return vocabulary, keys >> 32, keys & 0xFFFFFFFF
 
 
 def _rows(terms: pa.Array, *lists: pa.Array) -> pa.Table:
