@@ -80,8 +80,63 @@ def test_zones_keep_the_order_of_the_page():
 
 
 def test_a_zone_keeps_its_column_in_a_grid():
-    document = rebuilt(page("Text", around="<main><aside>Offers</aside>{}</main>"))
-    assert [child.get("id") for child in parse(document).find(".//main")] == [None, "story"]
+    document = rebuilt(page("Text", around="<main><div>Offers</div>{}</main>"))
+    assert parse(document).xpath("//main/*[2]/@id") == ["story"]
+
+
+@pytest.mark.parametrize(
+    ("beside", "centred"),
+    [
+        ("<aside>Offers</aside>", ["story"]),
+        ("<div class='unit'><div id='sidebar'>Offers</div></div>", ["story"]),
+        ("<footer>Legal</footer>", []),
+    ],
+)
+def test_a_column_moves_to_the_middle_when_its_sidebar_goes(beside, centred):
+    document = rebuilt(page("Text", around=f"<main>{{}}{beside}</main>"))
+    assert parse(document).xpath("//*[@data-fv-sole-column]/@id") == centred
+
+
+@pytest.mark.parametrize("view", [reconstruct, outline, replica])
+def test_a_zone_that_waits_for_a_script_is_shown(view):
+    around = "<main hidden style='color: teal; display: none'>{}</main>"
+    html = page("<div class='fade'><p>Text</p></div><div class='menu'></div>", around=around)
+    root = parse(view(Source(html.encode(), URL, places=[ARTICLE]), setting()))
+    assert root.xpath("//main[not(@hidden)]/@style") == ["color: teal; "]
+    assert root.xpath("//div[@data-fv-shown]/@class") == ["fade"]
+
+
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "<div class='post-meta'>The night desk</div>",
+        "<span class='tags'>Sea</span><span class='meta'>The night desk</span>",
+        "<small><a rel='author'>The night desk</a></small><p class='metal'>Share</p>",
+    ],
+)
+def test_the_byline_is_kept_with_the_headline(byline):
+    document = rebuilt(page("Text", around=f"<h1>Tides</h1>{byline}{{}}"), title="Tides")
+    assert shown(document) == "Tides The night desk Text"
+
+
+def test_a_share_box_inside_the_zone_goes_and_a_picture_stays():
+    story = "<p>High water.</p><div><a href='/s'>Share this</a></div><div><img alt='Quay'></div>"
+    source = Source(page(story).encode(), URL, places=[ARTICLE], text="High water.")
+    assert shown(reconstruct(source, setting())) == "High water. Image: Quay"
+
+
+@pytest.mark.parametrize(
+    ("css", "sheets", "plain"),
+    [
+        (".lock body { overflow: hidden } .popup { width: 9em }", ["site", "lost"], True),
+        ("@media screen { /* main */ #story { max-width: 40em } }", ["site", "lost"], False),
+        ("h1, html > body.post { width: 40em }", ["site", "lost"], False),
+        ("p { color: teal }", ["site"], False),
+    ],
+)
+def test_an_article_gets_a_plain_layout_only_if_its_own_is_lost(css, sheets, plain):
+    head = "".join(f"<link rel='stylesheet' href='/{name}.css'>" for name in sheets)
+    assert ("@layer plain" in rebuilt(page("Text", head), {"/site.css": css.encode()})) == plain
 
 
 def test_the_headline_is_kept_where_it_stands_outside_the_zones():
@@ -143,6 +198,11 @@ def test_what_the_archive_lacks_is_noted_and_trackers_are_not():
         "<p><iframe src='https://films.example/1'></iframe></p>"
     )
     assert shown(rebuilt(page(story))) == "Image: The quay Embedded from films.example"
+
+
+def test_a_lost_icon_leaves_its_words_unless_they_stand_beside_it():
+    story = "<img width=24 alt='rockpooler'> rockpooler says <img width=16 alt=':)'>"
+    assert shown(rebuilt(page(story))) == "rockpooler says :)"
 
 
 def test_a_base_element_moves_relative_addresses():

@@ -8,7 +8,8 @@ from importlib.resources import files
 
 from feedvault.markup.dom import Element, body_of, parse
 from feedvault.markup.text import squeeze
-from feedvault.reconstruction.css import Import, Styles, media_condition, parse_styles, references
+from feedvault.reconstruction.css import references
+from feedvault.reconstruction.heading import heading_of
 from feedvault.reconstruction.images import (
     image_addresses,
     inline_images,
@@ -18,8 +19,9 @@ from feedvault.reconstruction.images import (
 from feedvault.reconstruction.inlining import Inliner, conditional
 from feedvault.reconstruction.links import Destinations, Links, nowhere
 from feedvault.reconstruction.media import Library
-from feedvault.reconstruction.pruning import Place, heading_of, keep_only, locate
+from feedvault.reconstruction.pruning import Place, keep_only, locate, reveal, with_ancestors
 from feedvault.reconstruction.sanitising import Sanitiser, disarm
+from feedvault.reconstruction.sheets import sets_a_width, sheets_of
 from feedvault.reconstruction.trimming import drop_reply_forms, trim_article
 from feedvault.urls import absolute
 
@@ -29,14 +31,13 @@ POLICY = (
 )
 """The Content-Security-Policy of archived content. It allows no script and no request."""
 
+OUR_MARKS = "data-fv-"
 ZONE = "data-fv-zone"
 NUMBER = "data-fv-n"
 WRITTEN_HREF = "data-fv-href"
 # The doctype chooses between a browser's modern and quirks layouts, so it is part of the look.
 _DOCTYPE = re.compile(rb"""<!doctype\s+html[\w\s"'/.:-]*>""", re.IGNORECASE)
-_STYLES_BODY = re.compile(
-    r"(?<![\w.#-])body\s*[,{]", re.IGNORECASE
-)  # as every site's main sheet does
+_DOCTYPE_REACH = 2048
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,7 @@ def reconstruct(source: Source, setting: Setting) -> str | None:
     Related zones are left to the outline: they are mostly lists of other articles in a sidebar.
     """
     page = _Page(source)
-    zones = locate(page.root, source.places)
-    articles = [element for place, element in zones if place.kind == "article"]
-    threads = [element for place, element in zones if place.kind == "comments"]
+    articles, threads = page.zones_of("article"), page.zones_of("comments")
     if not articles:
         return None
     kept = {*articles, *threads, *heading_of(page.root, articles[0], source.title)}
@@ -80,15 +79,17 @@ def reconstruct(source: Source, setting: Setting) -> str | None:
     for thread in threads:
         drop_reply_forms(thread, kept)
     keep_only(page.root, kept)
-    return page.write(setting, "repairs")
+    reveal(kept)
+    return page.write(setting, article=articles[0])
 
 
 def outline(source: Source, setting: Setting) -> str:
     """The whole page, with each zone outlined and labelled."""
     page = _Page(source)
-    for place, element in locate(page.root, source.places):
+    reveal(page.zones_of("article", "comments"))
+    for place, element in page.zones:
         element.set(ZONE, place.kind)
-    return page.write(setting, "repairs", "outlines")
+    return page.write(setting, "outlines")
 
 
 def replica(source: Source, setting: Setting) -> str:
@@ -98,18 +99,19 @@ def replica(source: Source, setting: Setting) -> str:
     was written.
     """
     page = _Page(source)
+    reveal(page.zones_of("article", "comments"))
     for number, element in enumerate(page.root.iter()):
         element.set(NUMBER, str(number))
     for link in page.root.iterfind(".//a[@href]"):
         link.set(WRITTEN_HREF, squeeze(link.get("href", "")))
-    return page.write(setting, "repairs", "picking")
+    return page.write(setting, "picking")
 
 
 def reading_view(article_html: str, url: str, title: str, setting: Setting) -> str:
     """An extracted article in plain type, which needs no captured page."""
     html = f'<!doctype html><body dir="auto"><h1>{escape(title)}</h1>{article_html}'
     source = Source(html.encode(errors="replace"), url, "text/html; charset=utf-8", title)
-    return _Page(source).write(setting, "repairs", "reading")
+    return _Page(source).write(setting, "reading")
 
 
 class _Page:
@@ -120,13 +122,15 @@ class _Page:
         self.root = parse(source.html, source.content_type)
         declared = (base.get("href") for base in self.root.iterfind(".//base[@href]"))
         self.base = absolute(next(declared, None), source.url) or source.url
-        self.sheets = list(_sheets(self.root, self.base))
-        for element in self.root.iter():
-            for name in element.keys():  # noqa: SIM118 (an element iterates over its children)
-                if name.startswith("data-fv-") and name.isprintable():
-                    del element.attrib[name]
+        self.sheets = list(sheets_of(self.root, self.base))
+        self.zones = locate(self.root, source.places)
+        _drop_forged_marks(self.root)
 
-    def write(self, setting: Setting, *our_sheets: str) -> str:
+    def zones_of(self, *kinds: str) -> list[Element]:
+        return [element for place, element in self.zones if place.kind in kinds]
+
+    def write(self, setting: Setting, *our_sheets: str, article: Element | None = None) -> str:
+        """The document. An `article` whose layout was in a sheet that is lost gets a plain one."""
         body = body_of(self.root)
         disarm(body)
         settle_noscript(body)
@@ -136,59 +140,56 @@ class _Page:
         inliner = Inliner(setting.library)
         inliner.load(self._asset_addresses(body))
         images = inline_images(body, self.base, inliner)  # first, so that they get the budget
+        styles = [conditional(inliner.css(sheet.styles), sheet.conditions) for sheet in self.sheets]
+        if article is not None and inliner.lacks_a_sheet:
+            boxes = with_ancestors([article])
+            if not any(sets_a_width(css, boxes) for css in styles):
+                styles.append(_our_sheet("plain"))
+        styles += map(_our_sheet, ("repairs", *our_sheets))
+
         links = Links(body, self.source.url, self.base, setting.destinations)
         sanitiser = Sanitiser(self.base, inliner, links, images)
-        styles = [conditional(inliner.css(sheet), media) for sheet, media in self.sheets]
-        if self.sheets and not any(map(_STYLES_BODY.search, styles)):
-            our_sheets = ("plain", *our_sheets)
-        styles += [_our_sheet(name) for name in our_sheets]
-
-        doctype = _DOCTYPE.search(self.source.html, 0, 2048)
-        policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
-        return "\n".join(
-            [
-                doctype[0].decode() if doctype else "",
-                sanitiser.start_tag(self.root),
-                '<head><meta charset="utf-8">',
-                policy if setting.script is None else "",
-                '<meta name="viewport" content="width=device-width, initial-scale=1">',
-                '<meta name="referrer" content="no-referrer">',
-                '<meta http-equiv="x-dns-prefetch-control" content="off">',
-                f"<title>{escape(self.source.title)}</title>",
-                *(_style_element(css) for css in styles if css.strip()),
-                "" if setting.script is None else f"<script>{setting.script}</script>",
-                "</head>",
-                f"{sanitiser.start_tag(body)}{sanitiser.content(body)}</body></html>\n",
-            ]
+        doctype = _DOCTYPE.search(self.source.html, 0, _DOCTYPE_REACH)
+        return (
+            f"{doctype[0].decode() if doctype else ''}\n{sanitiser.start_tag(self.root)}\n"
+            f"<head>\n{_head(self.source.title, styles, setting.script)}\n</head>\n"
+            f"{sanitiser.start_tag(body)}{sanitiser.content(body)}</body></html>\n"
         )
 
     def _asset_addresses(self, body: Element) -> Iterator[str]:
-        for sheet, _ in self.sheets:
-            yield from (part.url for part in references(sheet))
+        for sheet in self.sheets:
+            yield from (part.url for part in references(sheet.styles))
         for image in body.iter("img"):
             yield from image_addresses(image, self.base)
 
 
-def _sheets(root: Element, base: str) -> Iterator[tuple[Styles, tuple[str, ...]]]:
-    """The page's linked and inline stylesheets in order, each with its media condition."""
-    for element in root.iter("link", "style"):
-        media = element.get("media", "")
-        if element.get("onload"):  # the idiom for loading late: a script would switch it on
-            media = ""
-        if element.tag == "style":
-            yield parse_styles(element.text or "", base), media_condition(media)
-            continue
-        relations = element.get("rel", "").lower().split()
-        url = absolute(element.get("href"), base)
-        is_sheet = "stylesheet" in relations or element.get("as") == "style"
-        if url and is_sheet and "alternate" not in relations and element.get("disabled") is None:
-            yield (Import(url),), media_condition(media)
+def _head(title: str, styles: Sequence[str], script: str | None) -> str:
+    # The policy goes with a saved file. Where a script of ours runs, the server sends another.
+    policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+    return "\n".join(
+        [
+            '<meta charset="utf-8">',
+            policy if script is None else f"<script>{script}</script>",
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            '<meta name="referrer" content="no-referrer">',
+            '<meta http-equiv="x-dns-prefetch-control" content="off">',
+            f"<title>{escape(title)}</title>",
+            *(_style_element(css) for css in styles if css.strip()),
+        ]
+    )
+
+
+def _drop_forged_marks(root: Element) -> None:
+    for element in root.iter():
+        for name in list(element.attrib):
+            if name.startswith(OUR_MARKS) and name.isprintable():
+                del element.attrib[name]
 
 
 def _aim_links(body: Element, target: str | None) -> None:
     for link in body.iter("a"):
         link.attrib.pop("target", "")
-        if target and "#" not in link.get("href", "#")[:1]:
+        if target and not link.get("href", "#").startswith("#"):
             link.set("target", target)
 
 

@@ -40,13 +40,14 @@ def inline_images(body: Element, base: str, inliner: Inliner) -> set[str]:
     written = set()
     for image in list(body.iter("img")):
         url = next(filter(inliner.has, image_addresses(image, base)), image.get("src", "").strip())
+        alt = squeeze(image.get("alt", ""))
         if data_url := inliner.data_url(url):
             image.set("src", data_url)
             written.add(data_url)
         elif _is_small(image):
-            _replace(image, squeeze(image.get("alt", "")), boxed=False)
+            _replace(image, "" if _is_said_nearby(alt, image) else alt, boxed=False)
         else:
-            _replace(image, ": ".join(filter(None, ("Image", squeeze(image.get("alt", ""))))))
+            _replace(image, f"Image: {alt}" if alt else "Image")
     return written
 
 
@@ -66,6 +67,11 @@ def note_embeds(body: Element, base: str) -> None:
 def _is_small(element: Element) -> bool:
     sizes = [element.get(name, "").removesuffix("px")[:9] for name in ("width", "height")]
     return any(size.isdecimal() and int(size) < SMALLEST_NOTED for size in sizes)
+
+
+def _is_said_nearby(words: str, image: Element) -> bool:
+    """As a name is beside its avatar."""
+    return bool(words) and squeeze(image.tail or "").startswith(words)
 
 
 def _replace(element: Element, text: str, *, boxed: bool = True) -> None:

@@ -27,6 +27,8 @@ class Inliner:
         self._library = library
         self._budget = budget
         self._assets: dict[str, Asset | None] = {}
+        self.lacks_a_sheet = False
+        """Whether the styles written so far named a stylesheet that the archive does not have."""
 
     def load(self, urls: Iterable[str]) -> None:
         """Look these up, and what stylesheets among them refer to, in one query for each level."""
@@ -66,9 +68,10 @@ class Inliner:
 
     def _imported(self, rule: Import, importers: tuple[str, ...]) -> str:
         sheet = self._assets.get(asset_address(rule.url))
-        if sheet is None or sheet.media_type != CSS or sheet.url in importers:
+        if sheet is None or sheet.media_type != CSS:
+            self.lacks_a_sheet = True
             return ""
-        if len(importers) > MAX_IMPORT_DEPTH or not self._afford(sheet):
+        if sheet.url in importers or len(importers) > MAX_IMPORT_DEPTH or not self._afford(sheet):
             return ""
         css = self.css(parse_stylesheet(sheet), (*importers, sheet.url))
         return conditional(css, rule.conditions) + "\n"

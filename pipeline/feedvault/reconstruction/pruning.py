@@ -1,23 +1,26 @@
 """Cutting a page down to its zones, which stay inside their ancestors so that its CSS applies."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
+from itertools import islice
 
 from lxml import etree
 
 from feedvault.markup.dom import Element, body_of, printable
-from feedvault.markup.text import element_text
 
-KEPT = "data-fv-kept"
+# Marks that styles/repairs.css acts on.
+SHOWN = "data-fv-shown"
 GAP = "data-fv-gap"
-HEADINGS = ("h1", "h2", "h3", "h4")
+SOLE_COLUMN = "data-fv-sole-column"
+
 CELLS = ("td", "th")
-ROW_GROUPS = frozenset({"table", "thead", "tbody", "tfoot"})
-# A headline may be the title without the site's name, or the title with a word or two added.
-HEADLINE_SHARE = 0.5
-BYLINE = re.compile(r"byline|author|(?<![a-z])date|posted|(post|entry)[-_]?meta", re.IGNORECASE)
-LONGEST_BYLINE = 160
+ROW_GROUPS = ("table", "thead", "tbody", "tfoot")
+UNSEEN_TAGS = ("script", "style", "link", "meta", "noscript", "template", "input")
+PROSE = ("p", "h1", "h2", "h3")
+NOT_DISPLAYED = re.compile(r"display\s*:\s*none[^;]*", re.IGNORECASE)
+SIDEBAR = re.compile(r"side-?(bar|col|nav)|secondary|complementary|widget-area", re.IGNORECASE)
+SIDEBAR_WRAPPERS = 2  # the boxes of a layout grid, which may stand around it
 
 
 @dataclass(frozen=True)
@@ -41,28 +44,23 @@ def locate(root: Element, places: Iterable[Place]) -> list[tuple[Place, Element]
     return found
 
 
-def heading_of(root: Element, article: Element, title: str) -> set[Element]:
-    """The article's headline, which is added if the page shows none, and the byline beside it."""
-    headline = _headline(body_of(root), article, title)
-    if headline is None:
-        return {_add_headline(article, title)} if title else set()
-    neighbours = (headline.getprevious(), headline.getnext())
-    return {headline, *(other for other in neighbours if other is not None and is_byline(other))}
-
-
-def is_byline(element: Element) -> bool:
-    """Whether this is a short line that says who wrote the article, or when."""
-    marked = (e.tag == "time" or BYLINE.search(e.get("class", "")) for e in element.iter())
-    return any(marked) and 0 < len(element_text(element)) <= LONGEST_BYLINE
-
-
-def keep_only(root: Element, kept: set[Element]) -> None:
+def keep_only(root: Element, kept: Set[Element]) -> None:
     """Remove from the body all but these elements and their ancestors."""
-    ancestors = {ancestor for element in kept for ancestor in element.iterancestors()}
-    for element in kept | ancestors:
-        element.set(KEPT, "")
-    if (body := body_of(root)) not in kept:
-        _prune(body, kept, ancestors)
+    _prune(body_of(root), kept, with_ancestors(kept))
+
+
+def reveal(zones: Collection[Element]) -> None:
+    """Show the zones and their prose. Sites hide them until a script has run, and none will."""
+    for box in with_ancestors(zones):
+        box.attrib.pop("hidden", "")
+        if style := box.get("style"):
+            box.set("style", printable(NOT_DISPLAYED.sub("", style)))
+    for box in with_ancestors([*zones, *(text for zone in zones for text in zone.iter(*PROSE))]):
+        box.set(SHOWN, "")
+
+
+def with_ancestors(elements: Iterable[Element]) -> set[Element]:
+    return {node for element in elements for node in (element, *element.iterancestors())}
 
 
 def remove(element: Element) -> None:
@@ -77,63 +75,39 @@ def remove(element: Element) -> None:
     parent.remove(element)
 
 
-def _prune(parent: Element, kept: set[Element], ancestors: set[Element]) -> None:
-    """Boilerplate before a zone leaves an empty box: in a grid, a zone's column is its position."""
-    parent.text = None
-    needed_later = False
-    for child in reversed(list(parent)):
-        child.tail = None
-        if child in kept or child in ancestors:
-            needed_later = True
-            if child not in kept:
-                _prune(child, kept, ancestors)
-        elif needed_later and _takes_a_place(child, parent):
+def _prune(parent: Element, kept: Set[Element], needed: Set[Element]) -> None:
+    if parent in kept:
+        return
+    staying = [child for child in parent if child in needed]
+    leaving = [child for child in parent if child not in needed]
+    in_table = parent.tag in (*ROW_GROUPS, "tr")
+    if len(staying) == 1 and not in_table and any(map(_is_sidebar, leaving)):
+        staying[0].set(SOLE_COLUMN, "")
+
+    # In a grid a zone's column is its position, so what stood before it leaves an empty box.
+    earlier = set(staying[-1].itersiblings(preceding=True))
+    for child in leaving:
+        if child in earlier and _takes_a_place(child, parent):
             gap = parent.makeelement(child.tag if child.tag in CELLS else "div", {GAP: ""})
             parent.replace(child, gap)
         else:
             parent.remove(child)
-    if parent.tag not in (*ROW_GROUPS, "tr"):  # in place of the footer, which cleared the floats
+    parent.text = None
+    for child in staying:
+        child.tail = None
+        _prune(child, kept, needed)
+    if not in_table:  # in place of the footer, which cleared the floats
         etree.SubElement(parent, "div", {GAP: "last"})
 
 
 def _takes_a_place(child: Element, parent: Element) -> bool:
-    unseen = child.tag in ("script", "style", "link", "meta", "noscript", "template", "input")
-    return not unseen and child.get("hidden") is None and parent.tag not in ROW_GROUPS
+    unseen = child.tag in UNSEEN_TAGS or child.get("hidden") is not None
+    return not unseen and parent.tag not in ROW_GROUPS
 
 
-def _headline(body: Element, zone: Element, title: str) -> Element | None:
-    """The element that shows the title: in the zone, or else the nearest before it."""
-    wanted = letters(title)
-    for element in _headline_candidates(body, zone):
-        shorter, longer = sorted((letters(element_text(element)), wanted), key=len)
-        share = HEADLINE_SHARE if element.tag in HEADINGS else 1
-        if shorter and shorter in longer and len(shorter) >= share * len(longer):
-            return element
-    return None
-
-
-def _headline_candidates(body: Element, zone: Element) -> Iterator[Element]:
-    before = []
-    for element in body.iter():
-        if element is zone:
-            break
-        before.append(element)
-    near = [*zone.iter(), *reversed(before)]
-    yield from (element for element in near if element.tag in HEADINGS)
-    leaves = (element for element in near if not len(element) and element.tag != "title")
-    yield from (leaf for leaf in leaves if next(leaf.iterancestors("nav", "li"), None) is None)
-
-
-def _add_headline(zone: Element, title: str) -> Element:
-    headline = zone.makeelement("h1")
-    headline.text = printable(title)
-    if zone.tag in ("body", "div", "article", "main", "section", *CELLS):
-        headline.tail, zone.text = printable(zone.text or ""), None
-        zone.insert(0, headline)
-    else:
-        zone.addprevious(headline)
-    return headline
-
-
-def letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+def _is_sidebar(element: Element) -> bool:
+    return any(
+        box.tag == "aside"
+        or SIDEBAR.search(f"{box.get('id')} {box.get('class')} {box.get('role')}")
+        for box in islice(element.iter(), 1 + SIDEBAR_WRAPPERS)
+    )

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Set
 
 from feedvault.markup.dom import Element
 from feedvault.markup.text import BLOCK_TAGS, UNSEEN_TAGS
-from feedvault.reconstruction.pruning import is_byline, letters, remove
+from feedvault.reconstruction.heading import is_byline, letters
+from feedvault.reconstruction.pruning import remove, with_ancestors
 
 # Extraction rewrites these or leaves parts of them out, so their text is no guide.
 EXHIBITS = ("figure", "pre", "table", "blockquote", "details")
@@ -19,11 +20,11 @@ def trim_article(zone: Element, text: str, kept: Set[Element]) -> None:
     """Remove the blocks that the archived text leaves out, but not what is `kept` or a byline."""
     archived = letters(text)
     if 0 < len(archived) <= LONGEST_COMPARED:
-        _trim(zone, archived, kept, _with_ancestors(kept))
+        _trim(zone, archived, kept, with_ancestors(kept))
 
 
 def drop_reply_forms(zone: Element, kept: Set[Element]) -> None:
-    holders = _with_ancestors(kept)
+    holders = with_ancestors(kept)
     for form in list(zone.iterdescendants("form")):
         if form not in holders and form.find(".//textarea") is not None:
             remove(form)
@@ -57,14 +58,9 @@ def _runs(element: Element) -> Iterator[str]:
 
 def _is_illustration(block: Element) -> bool:
     """A picture with its caption. A teaser's picture comes with the words of a link."""
-    return _has(block, "img", "iframe") and not any(
-        "".join(_runs(a)).strip() for a in block.iter("a")
-    )
+    worded_links = (link for link in block.iter("a") if "".join(_runs(link)).strip())
+    return _has(block, "img", "iframe") and next(worded_links, None) is None
 
 
 def _has(element: Element, *tags: str) -> bool:
     return next(element.iter(*tags), None) is not None
-
-
-def _with_ancestors(elements: Set[Element]) -> set[Element]:
-    return {node for element in elements for node in (element, *element.iterancestors())}
