@@ -27,11 +27,20 @@ _INDEX_PAGE = re.compile(r"/index\.(?:s?html?|php)$")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _BAD_HOST = re.compile(r"[\s<>\"\\^`{|}]")
+_PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.-]+(?=/|$)")
+_PLAIN_LINK = re.compile(
+    rf"(?P<origin>{_PLAIN_ORIGIN.pattern})?(?:/(?![./])[\w%+,=@~.:-]*)++(?:\?[\w%&+,=./:-]+)?"
+)
 _PASSWORD = re.compile(r"(://[^\s/:?#\[]*:)(?!\d+[/?])(?:[^\s/]*@|\S*?@)")
 
 
 def absolute(link: str | None, base: str | None = None) -> str | None:
     """The http(s) address that `link` names when read at `base`, or None if it names none."""
+    if link and (plain := _PLAIN_LINK.fullmatch(link)):  # most are, and urljoin is slow
+        if plain["origin"]:
+            return link
+        if base and (origin := _PLAIN_ORIGIN.match(base)):
+            return origin[0] + link
     link = _CONTROL.sub("", link or "").strip()
     if not link:
         return None

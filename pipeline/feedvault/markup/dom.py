@@ -4,6 +4,7 @@ import html as entities
 import re
 import threading
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, TypeAlias, cast
 
 from lxml import etree
@@ -25,6 +26,7 @@ NEWER_VOID_TAGS = ("wbr", "embed", "source", "track")  # libxml2 takes them for 
 BINARY_SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04", b"\x1f\x8b")
 
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+_PLAIN_PATH = re.compile(r"(?:/[a-z][a-z0-9-]{0,60}(?:\[\d+\])?)+")
 _parsers = threading.local()
 
 
@@ -57,16 +59,13 @@ def body_of(root: Element) -> Element:
 
 def xpath_of(element: Element) -> str:
     """An absolute path that finds the element again in a fresh parse of the same page."""
-    steps = []
-    for node in (element, *element.iterancestors()):
-        tag = str(node.tag)
-        if tag.isascii() and tag.replace("-", "").isalnum():
-            before = sum(1 for _ in node.itersiblings(tag, preceding=True))
-            alone = not before and next(node.itersiblings(tag), None) is None
-            steps.append(tag if alone else f"{tag}[{before + 1}]")
-        else:  # a name such as `o:p` would be read as a namespace
-            steps.append(f"*[{sum(1 for _ in node.itersiblings(preceding=True)) + 1}]")
-    return "/" + "/".join(reversed(steps))
+    path = element.getroottree().getpath(element)
+    if _PLAIN_PATH.fullmatch(path):
+        return path
+    # A name such as `o:p` would be read as a namespace, so the steps are numbered instead.
+    nodes = [element, *element.iterancestors()]
+    steps = [f"/*[{parent.index(child) + 1}]" for child, parent in pairwise(nodes)]
+    return "/html" + "".join(reversed(steps))
 
 
 def _new_parser(huge: bool) -> etree.HTMLParser:

@@ -10,8 +10,10 @@ from collections import Counter
 from feedvault.semantics.tokens import words
 
 SAMPLE_CHARS = 600
+LONGER_SAMPLE_CHARS = 2400
 MIN_LETTERS = 12
 MIN_VOTES = 3
+CLEAR_LEAD = 2
 MODEL_MIN_WORDS = 12  # on less than this, the model is little better than a guess
 
 # Scripts that settle the question, each with the share of the letters that it needs.
@@ -24,15 +26,20 @@ SCRIPTS = (
     ("he", re.compile("[\u05d0-\u05ea]"), 0.4),
 )
 COMMONEST_WORDS = {
-    "en": "the and of to is that with for was are this it you have from be on how your what in a",
-    "de": "der die und das ist nicht mit von den für auf ein eine sich auch dem zu im wird in des",
-    "fr": "le la les des et est une du que pour dans qui pas sur au avec de un en à ce il a",
-    "es": "el la los las que y del por una con para es se en de un su como más al lo a no",
-    "pt": "o os que e do da em um uma para com não dos das no na é ao de a se por mais as",
+    "en": """the and of to is that with for was are this it you have from be on how your what in a
+        as at by an has he not or we they will its their but who after my i s new about""",
+    "de": """der die und das ist nicht mit von den für auf ein eine sich auch dem zu im wird in des
+        es was an als bei nach wie aus ich""",
+    "fr": "le la les des et est une du que pour dans qui pas sur au avec de un en à ce il a l d s",
+    "es": """el la los las que y del por una con para es se en de un su como más al lo a no este
+        pero sus muy donde también ya hay""",
+    "pt": """o os que e do da em um uma para com não dos das no na é ao de a se por mais as este
+        como mas seu sua muito também já foi""",
     "it": "il la che di e è per un una del della non con sono gli le nel si in a da al più i",
     "nl": "de het een van en is dat op te voor met niet zijn ook aan er in die je wordt naar",
-    "pl": "i w na z się nie do że jest to o jak po przez dla od oraz jego a czy są już ale",
-    "ru": "и в не на что с по это как для из к от он но был также или его мы при у а все",
+    "pl": "i w na z się nie do że jest to o jak po przez dla od oraz jego a czy są już ale ze",
+    "ru": """и в не на что с по это как для из к от он но был также или его мы при у а все я вы чем
+        так уже если когда только может есть было бы то же тем этой почему чтобы""",
     "uk": "і в не на що з це як для від до та але був також або його ми у а й є які",
     "bg": "и в не на че с по това като за от да се е са ще който към а",
     "sv": "och att det som en är på för med av till inte den har om ett i jag de",
@@ -44,7 +51,21 @@ COMMONEST_WORDS = {
     "tr": "ve bir bu için ile de da olarak çok daha olan en gibi ne ama",
     "id": "yang dan di dengan untuk dari ini itu tidak dalam pada akan ke juga",
 }
-_VOTES = {language: frozenset(listed.split()) for language, listed in COMMONEST_WORDS.items()}
+# Letters that few other languages have.
+OWN_LETTERS = {
+    "pl": "ąęłńśźż",
+    "cs": "řůě",
+    "pt": "ãõ",
+    "es": "ñ¿",
+    "de": "ß",
+    "fr": "œùû",
+    "ro": "șță",
+    "tr": "ğı",
+    "ru": "ыэё",
+    "uk": "їєґ",
+}
+_COMMONEST = {language: frozenset(listed.split()) for language, listed in COMMONEST_WORDS.items()}
+_FOREIGN_LETTER = re.compile(r"[^\W\d_a-zA-Zé½¼¾]")
 _TAG = re.compile(r"\s*([A-Za-z]{2,3})(?:[-_,;\s]|$)")
 
 
@@ -67,18 +88,36 @@ def detect_language(text: str, declared: str | None = None, *, quick: bool = Fal
     found = words(sample)
     if sum(map(len, found)) < MIN_LETTERS:
         return declared
-    distinct = set(found)
-    votes = Counter({language: len(distinct & common) for language, common in _VOTES.items()})
+    for votes in map(_votes, (sample, text[:LONGER_SAMPLE_CHARS])):
+        if verdict := _clear_winner(votes, declared, min(len(found) / 8, 6)):
+            return verdict
     (leader, most), (_, second) = votes.most_common(2)
-    if declared and declared != "en" and declared not in _VOTES:
+    # A headline or a table of results has few common words, but nothing speaks against English.
+    if (declared == "en" or votes["en"] == most > 0) and not _FOREIGN_LETTER.search(sample):
+        return declared or "en"
+    if quick or len(found) < MODEL_MIN_WORDS:
+        return declared or (leader if most > max(second, 1) else None)
+    return _by_model(sample) or declared
+
+
+def _votes(sample: str) -> Counter[str]:
+    """Each of a language's commonest words and own letters that the text uses is a vote for it."""
+    used = set(words(sample))
+    votes = Counter({language: len(used & common) for language, common in _COMMONEST.items()})
+    if not sample.isascii():
+        letters = set(sample)
+        votes.update({code: len(letters & set(own)) for code, own in OWN_LETTERS.items()})
+    return votes
+
+
+def _clear_winner(votes: Counter[str], declared: str | None, expected: float) -> str | None:
+    """With fewer votes than `expected`, the leader may only be a relative of the true language."""
+    (leader, most), (_, second) = votes.most_common(2)
+    if declared and declared not in _COMMONEST:
         return "en" if leader == "en" and most >= 2 * second + MIN_VOTES else declared
     if declared and votes[declared] and votes[declared] >= most - 1:
         return declared
-    if most >= MIN_VOTES and most >= 1.5 * second and most >= min(len(distinct) / 8, 6):
-        return leader
-    if quick or len(found) < MODEL_MIN_WORDS:
-        return declared or (leader if most > second else None)
-    return _by_model(sample) or declared
+    return leader if most >= max(MIN_VOTES, expected, second + CLEAR_LEAD) else None
 
 
 def _by_script(sample: str) -> str | None:

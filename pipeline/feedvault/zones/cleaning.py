@@ -8,7 +8,7 @@ from feedvault.markup.dom import Element, printable
 from feedvault.markup.text import BLOCK_TAGS
 from feedvault.urls import absolute
 from feedvault.zones.hints import FURNITURE, UNSEEN, hint, hints_of
-from feedvault.zones.outline import HEADINGS, Boundary, Outline
+from feedvault.zones.outline import HEADINGS, Boundary, Box, Outline
 from feedvault.zones.walk import SKIPPED_TAGS, is_hidden
 
 TEXT_HOLDERS = HEADINGS | {"p", "pre", "li", "dt", "dd", "td", "th", "caption", "figcaption"}
@@ -75,7 +75,7 @@ class _Writer:
     def write_box(self, position: int) -> None:
         box = self.outline.boxes[position]
         wanted = position == self.zone or not self.chosen.isdisjoint(range(box.start, box.end))
-        if not wanted and (box.hints & NO_PICTURES or box.end - box.start > PICTURE_REACH):
+        if not wanted and not _may_show_pictures(box):
             self.next_block = box.end
             return
         is_layout = position == self.zone and box.tag == "td"
@@ -174,6 +174,12 @@ class _Writer:
         if link and self.base_url is None and ":" not in link:
             return link.strip()
         return absolute(link, self.base_url)
+
+
+def _may_show_pictures(box: Box) -> bool:
+    if box.hints & NO_PICTURES or box.end - box.start > PICTURE_REACH:
+        return False
+    return next(box.element.iter("img"), None) is not None
 
 
 def _is_skipped(element: Element, tag: str, holder: str) -> bool:

@@ -14,8 +14,6 @@ from feedvault.zones.outline import Outline
 # The paper's block-level node is a DIV. These are what HTML has added for the same job, and the
 # cell of a layout table.
 ZONE_TAGS = frozenset({"div", "article", "section", "main", "aside", "td", "body"})
-MAX_RELATED = 5
-MIN_RELATED_MATCHES = 2
 
 
 def semantic_density(outline: Outline, matches: Sequence[int], nodes: Sequence[int]) -> float:
@@ -28,9 +26,8 @@ def conceptual_groups(outline: Outline, matches: Sequence[int]) -> dict[int, lis
     for node, block in enumerate(outline.blocks):
         if matches[node]:
             ancestors = outline.ancestry(block.box)
-            groups[next(box for box in ancestors if outline.boxes[box].tag in ZONE_TAGS)].append(
-                node
-            )
+            zone = next(box for box in ancestors if outline.boxes[box].tag in ZONE_TAGS)
+            groups[zone].append(node)
     return dict(sorted(groups.items(), key=lambda g: -semantic_density(outline, matches, g[1])))
 
 
@@ -42,22 +39,3 @@ def densest_zone(outline: Outline, matches: Matches, headline: int | None) -> in
             if (box.start, box.end - 1) != (headline, headline):
                 return zone
     return None
-
-
-def related_zones(outline: Outline, matches: Matches, taken: Sequence[int]) -> list[int]:
-    """The densest boxes that share concepts with the item and overlap no box already taken."""
-    boxes, related = outline.boxes, list[int]()
-
-    def is_free(zone: int) -> bool:
-        start, end = boxes[zone].start, boxes[zone].end
-        return all(end <= boxes[o].start or boxes[o].end <= start for o in (*taken, *related))
-
-    for zone, nodes in conceptual_groups(outline, matches.concepts).items():
-        if not is_free(zone):  # a list beside the article, with no block-level node of its own
-            nodes = [node for node in nodes if is_free(outline.blocks[node].box)]
-            zone = outline.enclosing(nodes[0], nodes[-1]) if nodes else zone
-        if sum(matches.concepts[node] for node in nodes) >= MIN_RELATED_MATCHES and is_free(zone):
-            related.append(zone)
-            if len(related) == MAX_RELATED:
-                break
-    return related

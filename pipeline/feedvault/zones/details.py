@@ -1,9 +1,7 @@
 """What a data object has besides its text: HTML, metadata, comments one by one, and zones."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
 from feedvault.markup.dom import Element, xpath_of
 from feedvault.markup.text import squeeze
@@ -11,17 +9,12 @@ from feedvault.semantics.language import detect_language
 from feedvault.zones import byline
 from feedvault.zones.cleaning import clean
 from feedvault.zones.comments import read_comments
-from feedvault.zones.density import MAX_RELATED, related_zones, semantic_density
-from feedvault.zones.hints import hint
-from feedvault.zones.matching import Matches, match
-from feedvault.zones.outline import Outline
+from feedvault.zones.density import semantic_density
 from feedvault.zones.page import Page, Zone, ZoneKind
 from feedvault.zones.reading import Reading, prose_sample
+from feedvault.zones.related import related_zones
 from feedvault.zones.selection import Selection
 from feedvault.zones.template import fingerprint
-from feedvault.zones.walk import outline_of_parts
-
-MAY_BE_RELATED = hint("related", "aside")
 
 
 def with_details(reading: Reading, selection: Selection, page: Page) -> Page:
@@ -55,48 +48,24 @@ def _own_title(declared: str | None, headline: str | None) -> str | None:
 
 
 def _zones(reading: Reading, selection: Selection) -> tuple[Zone, ...]:
-    outline, matches = reading.outline, reading.matches
     if not selection.blocks:
         return ()
-    found = [_place("article", outline, matches, selection.zone, selection.blocks)]
-    taken = [selection.zone]
+    outline = reading.outline
+    main: dict[ZoneKind, tuple[int, list[int]]] = {"article": (selection.zone, selection.blocks)}
     if said := sorted(block for thread in reading.threads for block in thread.blocks):
         depth = outline.boxes[reading.threads[0].box].depth
         around = outline.ancestry(outline.enclosing(said[0], said[-1]))
-        taken.append(next(box for box in around if outline.boxes[box].depth < depth))
-        found.append(_place("comments", outline, matches, taken[-1], said))
+        main["comments"] = next(box for box in around if outline.boxes[box].depth < depth), said
+    found = [
+        (kind, outline.boxes[box].element, semantic_density(outline, reading.matches.both, blocks))
+        for kind, (box, blocks) in main.items()
+    ]
+    taken = [box for box, _ in main.values()]
     if reading.headline is not None:
         taken.append(outline.blocks[reading.headline].box)
-    related = [*_related(outline, matches, taken), *_related_in_margins(reading)]
-    found += sorted(related, key=lambda place: -place.density)[:MAX_RELATED]
-    found.sort(key=lambda place: _document_order(place.element))
-    return tuple(Zone(place.kind, xpath_of(place.element), place.density) for place in found)
-
-
-class _Place(NamedTuple):
-    kind: ZoneKind
-    element: Element
-    density: float
-
-
-def _place(
-    kind: ZoneKind, outline: Outline, matches: Matches, box: int, blocks: Sequence[int]
-) -> _Place:
-    return _Place(kind, outline.boxes[box].element, semantic_density(outline, matches.both, blocks))
-
-
-def _related(outline: Outline, matches: Matches, taken: Sequence[int]) -> Iterator[_Place]:
-    for zone in related_zones(outline, matches, taken):
-        box = outline.boxes[zone]
-        if zone:
-            yield _place("related", outline, matches, zone, range(box.start, box.end))
-
-
-def _related_in_margins(reading: Reading) -> Iterator[_Place]:
-    """Sidebars and lists of other articles were passed over in the search for the article."""
-    parts = (element for element, hints in reading.margins.found if hints & MAY_BE_RELATED)
-    outline = outline_of_parts(reading.root, parts)
-    return _related(outline, match(outline, reading.signifiers, reading.language), ())
+    found += [("related", *zone) for zone in related_zones(reading, taken)]
+    found.sort(key=lambda zone: _document_order(zone[1]))
+    return tuple(Zone(kind, xpath_of(element), density) for kind, element, density in found)
 
 
 def _document_order(element: Element) -> list[int]:

@@ -1,8 +1,9 @@
 """Finding an item's signifiers, and its headline, among a page's blocks."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, pairwise
+from operator import add
 
 from feedvault.semantics.signifiers import Signifiers, ngrams_of
 from feedvault.semantics.tokens import is_unspaced, stems, words
@@ -15,6 +16,8 @@ HEADLINE_PLAIN_WEIGHT = 0.4
 HEADLINE_MAX_CHARS = 300
 LATER_HEADLINE_MARGIN = 1.1  # the title comes again in recipe cards and lists of posts
 
+_Run = tuple[str, ...]
+
 
 @dataclass(frozen=True)
 class Matches:
@@ -25,12 +28,11 @@ class Matches:
 
     @cached_property
     def both(self) -> list[int]:
-        return [a + b for a, b in zip(self.concepts, self.ngrams, strict=True)]
+        return list(map(add, self.concepts, self.ngrams))
 
 
-def match(outline: Outline, signifiers: Signifiers, language: str | None) -> Matches:
-    """Matches in the whole of each block, with concepts found by their stems."""
-    texts = [block.words for block in outline.blocks]
+def match(texts: list[list[str]], signifiers: Signifiers, language: str | None) -> Matches:
+    """Matches in the words of each text, with concepts found by their stems."""
     forms = _forms(signifiers.concepts, set(chain.from_iterable(texts)), language)
     return _count(texts, forms, signifiers)
 
@@ -42,18 +44,26 @@ def match_openings(outline: Outline, signifiers: Signifiers) -> Matches:
 
 def _count(texts: list[list[str]], forms: set[str], signifiers: Signifiers) -> Matches:
     concepts = [len(forms.intersection(text)) for text in texts]
-    if pairs := {tuple(c) for c in signifiers.concepts if len(c) == 2 and is_unspaced(c)}:
-        concepts = [
-            n + len(pairs.intersection(pairwise(t))) for n, t in zip(concepts, texts, strict=True)
-        ]
-    wanted = {tuple(ngram.split()) for ngram in signifiers.ngrams}
-    # Only a block with one of an n-gram's words can hold it; the longest is likely the rarest.
-    rarest = {max(ngram, key=len) for ngram in wanted if ngram}
+    pairs, wanted, rarest = _sought(signifiers)
+    if pairs:
+        paired = (len(pairs.intersection(pairwise(text))) for text in texts)
+        concepts = list(map(add, concepts, paired))
     ngrams = [
         0 if rarest.isdisjoint(text) else len(wanted.intersection(ngrams_of(text)))
         for text in texts
     ]
     return Matches(concepts, ngrams)
+
+
+@lru_cache(maxsize=4)
+def _sought(signifiers: Signifiers) -> tuple[set[_Run], set[_Run], set[str]]:
+    """The concepts that are pairs of characters, the n-grams, and one word of each n-gram.
+
+    Only a text with that word can hold the n-gram, and the longest word is likely the rarest.
+    """
+    pairs = {tuple(c) for c in signifiers.concepts if len(c) == 2 and is_unspaced(c)}
+    ngrams = {tuple(ngram.split()) for ngram in signifiers.ngrams}
+    return pairs, ngrams, {max(ngram, key=len) for ngram in ngrams if ngram}
 
 
 def _forms(concepts: tuple[str, ...], vocabulary: set[str], language: str | None) -> set[str]:

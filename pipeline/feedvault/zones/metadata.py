@@ -140,12 +140,16 @@ def people_in(values: Iterable[str]) -> tuple[str, ...]:
     return names_in(BY.sub("", value.strip()) for value in values if "://" not in value)
 
 
+def _styles_the_screen(link: Element) -> bool:
+    """To load a sheet late, pages preload it, or call it a print sheet until it has loaded."""
+    roles = link.get("rel", "").lower().split()
+    if "stylesheet" not in roles or "alternate" in roles:
+        return link.get("as") == "style"
+    return link.get("media") != "print" or "onload" in link.attrib
+
+
 def _stylesheets(links: list[Element], styles: list[Element], base: str | None) -> tuple[str, ...]:
-    addresses = [
-        link.get("href")
-        for link in links
-        if link.get("rel", "").lower().strip() == "stylesheet" and link.get("media") != "print"
-    ]
+    addresses = [link.get("href") for link in links if _styles_the_screen(link)]
     for style in styles:
         if style.get("media") != "print":  # an import must come before any rule
             addresses += _IMPORT.findall(style.text or "", 0, 4000)

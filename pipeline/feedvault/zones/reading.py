@@ -14,9 +14,7 @@ from feedvault.zones.outline import Outline
 from feedvault.zones.threads import find_threads
 from feedvault.zones.walk import outline_of
 
-EMPTY_PAGE_CHARS = (
-    200  # with less, the text may be in a margin or, on a scripted page, in `noscript`
-)
+EMPTY_PAGE_CHARS = 200  # with less, the text may be in a margin or in `noscript`
 LANGUAGE_BLOCKS = 9
 
 
@@ -59,7 +57,7 @@ class Reading:
 
     @cached_property
     def matches(self) -> Matches:
-        return match(self.outline, self.signifiers, self.language)
+        return match([block.words for block in self.outline.blocks], self.signifiers, self.language)
 
     def in_comments(self) -> list[bool]:
         flags = [False] * len(self.outline.blocks)

@@ -1,7 +1,6 @@
 """The one walk over a parsed page, which makes its outline."""
 
 import re
-from collections.abc import Iterable
 
 from feedvault.markup.dom import Element, body_of, printable
 from feedvault.markup.text import BLOCK_TAGS, UNSEEN_TAGS
@@ -28,14 +27,6 @@ def outline_of(root: Element, margins: Margins | None = None, noscript: bool = F
     body = body_of(root)
     reader = _Reader(body, margins, SKIPPED_TAGS - {"noscript"} if noscript else SKIPPED_TAGS)
     reader.read_content(body)
-    return reader.finish()
-
-
-def outline_of_parts(root: Element, parts: Iterable[Element]) -> Outline:
-    """The outline of a page that had only these boxes."""
-    reader = _Reader(body_of(root), None, SKIPPED_TAGS)
-    for part in parts:
-        reader.read_box(part, str(part.tag))
     return reader.finish()
 
 
