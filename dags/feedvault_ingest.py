@@ -4,6 +4,7 @@ Each step finds its work in the archive, so a run's dates mean nothing and no ru
 `announce` is skipped unless there are new objects, when it updates the `feedvault_objects` asset.
 """
 
+from datetime import UTC, datetime
 from typing import Any
 
 from airflow.sdk import DAG, Asset, Param, TaskGroup, chain, task
@@ -58,6 +59,7 @@ with DAG(
     description="Polls the feeds that are due and archives their new articles",
     doc_md=__doc__,
     schedule=wiring.ingest_schedule(),
+    start_date=datetime(2000, 1, 1, tzinfo=UTC),  # without one, the first run waits for the hour
     catchup=False,
     max_active_runs=1,
     max_active_tasks=wiring.CRAWL_SLOTS,

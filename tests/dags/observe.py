@@ -1,6 +1,7 @@
 """Loads and runs the DAGs, and writes what it saw to a JSON file for test_dags.py.
 
-It is a process of its own because Airflow takes over logging and reads its settings on import.
+It is a process of its own because Airflow takes over logging and reads its settings on import,
+and only one because Airflow is slow to load.
 """
 
 import json
@@ -63,8 +64,6 @@ def observe(archive, feed, forms):
         "dags": {dag_id: describe(dag) for dag_id, dag in bag.dags.items()},
     }
     upgradedb()
-    Job()  # as a scheduler does when it starts
-    seen["pools"] = {pool.pool: pool.slots for pool in Pool.get_pools()}
     ingest, backfill = bag.dags["feedvault_ingest"], bag.dags["feedvault_backfill"]
     seen["refused"] = refused(backfill, forms)
     seen["idle"] = run(ingest)
@@ -72,6 +71,8 @@ def observe(archive, feed, forms):
     seen["after_backfill"] = run(ingest)
     seen["wrong_form"] = run(backfill, since="2025-03-01", until="2024-03-01")
     seen["maintain"] = run(bag.dags["feedvault_maintain"])
+    Job()  # as a scheduler does when it starts
+    seen["pools"] = {pool.pool: pool.slots for pool in Pool.get_pools()}
     return seen
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -7,13 +8,15 @@ import pytest
 
 from feedvault import Archive
 from feedvault.demo import SampleWeb
-from feedvault.orchestration.environment import airflow_environment
+from feedvault.orchestration.shipping import shipped
 from feedvault.orchestration.wiring import BACKFILL, DAG_IDS, INGEST, ingest_schedule
-from feedvault.settings import Settings
+from tests.support.command import LOOPBACK
 
 HEAVY = {"aiohttp", "boto3", "deltalake", "duckdb", "feedparser", "lxml", "numpy", "pyarrow"}
 GOOD_FORMS = [["since", "2024-03-05"], ["until", None], ["via", ["sitemap"]], ["feeds", None]]
 BAD_FORMS = [["since", "last week"], ["via", ["pigeon"]], ["via", []], ["feeds", "one"]]
+
+pytestmark = pytest.mark.timeout(900)
 
 
 @pytest.fixture(scope="module")
@@ -23,14 +26,22 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def seen(home):
-    """What observe.py saw. One process does it all, as Airflow is slow to load."""
-    (home / "dags").mkdir()
-    settings = Settings(archive=str(home / "archive"), workers=1, allow_private=True, host_delay=0)
+    """What observe.py saw, in an Airflow that was given nothing but the dags folder."""
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("AIRFLOW")}
+    plain |= {
+        "AIRFLOW_HOME": str(home),
+        "AIRFLOW__CORE__DAGS_FOLDER": str(shipped("dags")),
+        "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
+        "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "0",
+        "AIRFLOW__CORE__HOSTNAME_CALLABLE": "socket.gethostname",
+        "FEEDVAULT_ARCHIVE": str(home / "archive"),
+        **LOOPBACK,
+    }
     output, forms = home / "seen.json", json.dumps(GOOD_FORMS + BAD_FORMS)
     with SampleWeb() as web:
-        arguments = [output, settings.archive, web.bases["lowtide"] + "/feed/", forms]
+        arguments = [output, home / "archive", web.bases["lowtide"] + "/feed/", forms]
         command = [sys.executable, Path(__file__).with_name("observe.py"), *arguments]
-        subprocess.run(command, env=airflow_environment(home, 8080, settings), check=True)
+        subprocess.run(command, env=plain, check=True)
     return json.loads(output.read_text())
 
 

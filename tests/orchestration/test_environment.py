@@ -29,7 +29,7 @@ def test_the_users_own_airflow_is_left_alone_but_their_tuning_counts():
 def test_tasks_reach_the_api_server_without_the_crawlers_proxy():
     environment = airflow_environment(HOME, 8080, Settings(), {"NO_PROXY": "intranet"})
 
-    assert environment["NO_PROXY"] == environment["no_proxy"] == "intranet,127.0.0.1:8080"
+    assert environment["NO_PROXY"] == environment["no_proxy"] == "intranet,127.0.0.1"
 
 
 @pytest.mark.parametrize("archive", ["here", "s3://bucket/prefix"])

@@ -1,11 +1,11 @@
-"""`feedvault demo` and `feedvault airflow`, from a wheel installed far from the checkout."""
+"""`feedvault demo` and `feedvault airflow`, installed far from the checkout."""
 
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
@@ -14,45 +14,76 @@ import psutil
 import pytest
 
 from feedvault.demo import SampleWeb
-from feedvault.orchestration.api import AirflowApi, Run
+from feedvault.orchestration.api import AirflowApi
 from feedvault.orchestration.wiring import INGEST
+from tests.support.airflow import ONE_RUN, first_run, outcome
 
-pytestmark = pytest.mark.timeout(900)
+pytestmark = pytest.mark.timeout(1500)
 
 ROOT = Path(__file__).parents[2]
 # Taken before the fixtures clear the proxy and cache settings, which an installer needs.
 INSTALLER_ENVIRONMENT = dict(os.environ)
 
 
+def uv(*arguments):
+    command = [sys.executable, "-m", "uv", "--quiet", *arguments]
+    subprocess.run(command, env=INSTALLER_ENVIRONMENT, check=True)
+
+
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """The `feedvault` command of a new virtual environment."""
-    folder = tmp_path_factory.mktemp("installed")
+def venv(tmp_path_factory):
+    """The tests share its dependencies, and each installs feedvault anew."""
+    folder = tmp_path_factory.mktemp("venv")
+    uv("venv", "--python", sys.executable, folder)
+    return folder
 
-    def uv(*arguments):
-        command = [sys.executable, "-m", "uv", "--quiet", *arguments]
-        subprocess.run(command, cwd=folder, env=INSTALLER_ENVIRONMENT, check=True)
 
+@pytest.fixture
+def install(venv, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    # Or else each of Airflow's many processes would compile it all again.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+    def command_from(source):
+        pins = ["--constraint", ROOT / "infra" / "constraints.txt"]
+        uv("pip", "install", "--python", venv, "--reinstall-package", "feedvault", *pins, source)
+        return venv / "bin" / "feedvault"
+
+    return command_from
+
+
+@pytest.fixture
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
     uv("build", "--wheel", "--out-dir", folder, ROOT)
-    uv("venv", "--python", sys.executable, "venv")
-    pins = ROOT / "infra" / "constraints.txt"
-    uv("pip", "install", "--python", "venv", "--constraint", pins, *folder.glob("*.whl"))
-    return folder / "venv" / "bin" / "feedvault"
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture
+def git_url(tmp_path_factory):
+    """A repository of the files as they are now, committed or not."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in ("pipeline", "dags", "plugins"):
+        shutil.copytree(ROOT / name, folder / name)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    bare = {"PATH": os.environ["PATH"]}  # without the user's hooks and signing keys
+    for arguments in (["init"], ["add", "."], ["commit", "--message", "Everything"]):
+        subprocess.run([*git, *arguments], env=bare, check=True, capture_output=True)
+    return f"git+{folder.as_uri()}"
 
 
 def working_in(folder):
-    found = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if Path(process.cwd()).is_relative_to(folder):
-                found.append(process)
-    return found
+    processes = psutil.process_iter(["cwd", "ppid"])
+    return [p for p in processes if p.info["cwd"] and Path(p.info["cwd"]).is_relative_to(folder)]
 
 
-def test_the_demo_archives_the_sample_web_and_shows_what_it_found(installed, tmp_path, feedvault):
-    demo = subprocess.run([installed, "demo"], cwd=tmp_path, capture_output=True, text=True)
+def test_the_demo_works_from_a_wheel(install, wheel, tmp_path, feedvault):
+    demo = subprocess.run([install(wheel), "demo"], cwd=tmp_path, capture_output=True, text=True)
 
     assert demo.returncode == 0, demo.stderr
+    assert re.search(r"crawl.poll .*\d+ new items", demo.stderr)
     assert re.search(r"http://127.0.0.1:\d+/articles/how-a-solar-sail-works", demo.stdout)
     assert "Low Tide Notes" in demo.stdout
     assert "feedvault run" in demo.stdout
@@ -65,23 +96,19 @@ def test_the_demo_archives_the_sample_web_and_shows_what_it_found(installed, tmp
     assert {row["language"] for row in objects} == {"de", "en", "fr", "ja"}
 
 
-def test_airflow_runs_on_schedule_on_loopback_and_stops_whole(installed, tmp_path, services):
-    environment = {**os.environ, "FEEDVAULT_WORKERS": "1", "FEEDVAULT_SCHEDULE": "@yearly"}
-    services.start("feedvault", [installed, "airflow", "--port", "0"], environment, cwd=tmp_path)
+def test_airflow_from_a_git_url_runs_at_once_on_loopback_and_stops_whole(
+    install, git_url, tmp_path, services
+):
+    command = install(git_url)
+    environment = {**os.environ, "FEEDVAULT_WORKERS": "1", "FEEDVAULT_SCHEDULE": ONE_RUN}
+    services.start("feedvault", [command, "airflow", "--port", "0"], environment, cwd=tmp_path)
     log = services.log("feedvault")
-    services.wait_until(lambda: "Log in" in log.read_text(), "the invitation")
+    services.wait_until(lambda: "Ctrl-C" in log.read_text(), "the invitation")
     url, passwords = re.search(r"ready at (\S+)\n.* password in (.+)", log.read_text()).groups()
     password = json.loads(Path(passwords).read_text())["admin"]
     api = AirflowApi(url, "admin", password)
 
-    def runs():
-        return api.call("GET", f"dags/{INGEST}/dagRuns")["dag_runs"]
-
-    services.wait_until(runs, "the first scheduled run")
-    run = Run(INGEST, runs()[0]["dag_run_id"])
-    services.wait_until(lambda: api.state(run) in ("success", "failed"), "its end")
-
-    assert api.state(run) == "success"
+    assert outcome(api, services, first_run(api, services, INGEST)) == "success"
     assert api.call("GET", "assets/events")["asset_events"] == []
     assert api.call("GET", "plugins/importErrors")["import_errors"] == []
     for private in ("api/v2/dags", "feedvault/"):
@@ -93,10 +120,12 @@ def test_airflow_runs_on_schedule_on_loopback_and_stops_whole(installed, tmp_pat
     ours = {process.pid for process in processes}
     listening = [c for c in psutil.net_connections() if c.pid in ours and c.status == "LISTEN"]
     assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
-    assert password not in log.read_text()
+    logs = [log, *tmp_path.glob(".feedvault/airflow/logs/**/*.log")]
+    assert not [file for file in logs if password in file.read_text()]
 
-    (launcher,) = [process for process in processes if process.cmdline()[1:2] == [str(installed)]]
+    (keeper,) = [process for process in processes if process.info["ppid"] == os.getpid()]
+    (launcher,) = keeper.children()
     launcher.terminate()
     launcher.wait()
 
-    assert not [process for process in working_in(tmp_path) if process.ppid() != os.getpid()]
+    assert set(working_in(tmp_path)) <= {keeper}

@@ -21,7 +21,7 @@ def airflow(
         Path | None,
         typer.Option(
             metavar="AIRFLOW_HOME",
-            help="Start nothing: copy the DAGs and plugins into an existing Airflow's home.",
+            help="Start nothing: copy the DAGs and the plugin into an existing Airflow's home.",
         ),
     ] = None,
     workers: WorkersOption = None,
@@ -35,7 +35,7 @@ def airflow(
     if add_to:
         for file in copy_into(add_to):
             say(f"Wrote {file}")
-        say("Restart Airflow's scheduler and API server, so that they load the plugins.")
+        say("Restart Airflow's scheduler and API server, then unpause the DAGs.")
         return
 
     with until_interrupted(), Services(WORKING_FOLDER / "airflow") as services:

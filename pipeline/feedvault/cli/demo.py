@@ -7,15 +7,18 @@ import sys
 from typing import Annotated
 
 import typer
+from rich.text import Text
 
-from feedvault.cli.output import say
+from feedvault.cli.output import messages, say
 from feedvault.cli.reading import print_styled
 from feedvault.cli.search import search
 from feedvault.cli.sql import sql
 
 commands = typer.Typer()
 
+HEADING = "bold blue"
 WORDS = "solar sail"
+HITS = 3
 QUERY = """
     SELECT f.title AS feed, language, count(DISTINCT object_id) AS articles,
            count(comment_id) AS comments
@@ -35,29 +38,41 @@ def demo(
     from feedvault.orchestration.services import Services, until_interrupted
 
     with SampleWeb() as web, Services(WORKING_FOLDER / "demo") as services:
-        say("Serving a sample web on this machine:", "bold")
+        say("1. Serving a sample web on this machine", HEADING)
         for site, home in zip(web.sites, web.homes, strict=True):
-            say(f"  {home}  {site.title}")
-        say("Starting Airflow, which takes up to a minute...", "bold")
-        airflow = tour.start_afresh(services)
-        say("Running the feedvault_ingest DAG on those addresses:", "bold")
-        tour.ingest(airflow, web.homes, done=lambda task: say(f"  done: {task}", "green"))
+            say(f"   {home}  {site.title}")
+
+        say("\n2. Starting Airflow", HEADING)
+        with messages.status(" This takes about half a minute"):
+            airflow = tour.start_afresh(services)
+        say(f"   {airflow.api.url}")
+
+        say("\n3. Running the feedvault_ingest DAG on those five addresses", HEADING)
+        with messages.status(""):
+            tour.ingest(airflow, web.homes, _tell_step)
+
+        say("\n4. Querying the archive", HEADING)
         archive = os.path.relpath(tour.archive_in(services))
+        _query(archive)
+        _suggest(archive)
         if keep:
-            _show(archive)
             print(f"\n{airflow.invitation(reveal=sys.stdout.isatty())}", flush=True)
             with until_interrupted():
                 services.watch()
-            return
-    _show(archive)
 
 
-def _show(archive: str) -> None:
-    print_styled([(f"\n$ feedvault search {WORDS}\n", "bold")])
-    search(WORDS.split(), archive=archive)
+def _tell_step(name: str, counts: str) -> None:
+    messages.print(Text.assemble(("   ✓ ", "green"), f"{name:<19}", (counts, "dim")))
+
+
+def _query(archive: str) -> None:
+    print_styled([(f"\n$ feedvault search {WORDS} --limit {HITS}\n", "bold")])
+    search(WORDS.split(), limit=HITS, archive=archive)
     print_styled([(f'\n$ feedvault sql "{QUERY}"\n', "bold")])
     sql(QUERY, archive=archive)
 
+
+def _suggest(archive: str) -> None:
     program = _as_typed(sys.argv[0])
     for purpose, command in (
         ("Browse this archive", f"{program} serve --archive {archive}"),

@@ -4,17 +4,16 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from feedvault.orchestration.api import Run
+from feedvault.orchestration.api import TaskInstance
 from feedvault.orchestration.launcher import LocalAirflow
-from feedvault.orchestration.services import LOOPBACK, ServiceError, Services
+from feedvault.orchestration.services import ServiceError, Services
+from feedvault.orchestration.tasks import in_words
 from feedvault.orchestration.wiring import INGEST
 from feedvault.settings import load_settings
 
 OVERRIDES = {
     "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "True",
-    "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.2",
-    "NO_PROXY": LOOPBACK,
-    "no_proxy": LOOPBACK,
+    "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.1",
 }
 
 
@@ -40,27 +39,21 @@ def start_afresh(services: Services) -> LocalAirflow:
     return airflow
 
 
-def ingest(airflow: LocalAirflow, sources: Sequence[str], done: Callable[[str], None]) -> None:
-    """Run the DAG once, calling `done` with the name of each task as it succeeds."""
+def ingest(airflow: LocalAirflow, sources: Sequence[str], tell: Callable[[str, str], None]) -> None:
+    """Run the DAG once, and `tell` each step's name and counts as it succeeds."""
     api = airflow.api
     api.unpause(INGEST)
     run = api.trigger(INGEST, sources=sources)
-    reported: set[str] = set()
+    told: set[TaskInstance] = set()
 
     def has_ended() -> bool:
-        ended = api.state(run) in ("success", "failed")
-        for name in _succeeded(airflow, run):
-            if name not in reported:
-                reported.add(name)
-                done(name)
+        ended = api.has_ended(run)  # asked first, so that the last steps are not missed
+        for task in api.tasks(run):
+            if task.is_mapped and task.state == "success" and task not in told:
+                told.add(task)
+                tell(task.task_id, in_words(api.result(run, task)))
         return ended
 
     airflow.services.wait_until(has_ended, INGEST)
     if api.state(run) != "success":
         raise ServiceError(f"{INGEST} failed: see {airflow.home / 'logs' / f'dag_id={INGEST}'}")
-
-
-def _succeeded(airflow: LocalAirflow, run: Run) -> list[str]:
-    tasks = airflow.api.tasks(run)
-    unfinished = {task.task_id for task in tasks if task.state != "success"}
-    return [task.task_id for task in tasks if task.task_id not in unfinished]

@@ -1,1 +1,1 @@
-"""Everything about Airflow that need not import it: the launcher, and the bodies of the tasks."""
+"""Running under Airflow: the launcher, what the DAG files share, and the bodies of their tasks."""

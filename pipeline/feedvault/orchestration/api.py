@@ -30,10 +30,13 @@ class Run:
 @dataclass(frozen=True)
 class TaskInstance:
     task_id: str
-    shard: int
-    """The map index, which is -1 for a task that is not mapped."""
+    map_index: int
     state: str | None
     tries: int
+
+    @property
+    def is_mapped(self) -> bool:
+        return self.map_index >= 0
 
 
 class AirflowApi:
@@ -62,8 +65,15 @@ class AirflowApi:
         body = {"logical_date": None, "conf": parameters}
         return Run(dag_id, self.call("POST", f"dags/{dag_id}/dagRuns", body)["dag_run_id"])
 
+    def runs(self, dag_id: str) -> list[Run]:
+        rows = self.call("GET", f"dags/{dag_id}/dagRuns")["dag_runs"]
+        return [Run(dag_id, row["dag_run_id"]) for row in rows]
+
     def state(self, run: Run) -> str:
         return str(self.call("GET", run.path)["state"])
+
+    def has_ended(self, run: Run) -> bool:
+        return self.state(run) in ("success", "failed")
 
     def tasks(self, run: Run) -> list[TaskInstance]:
         """The run's first hundred task instances, in the order they started."""
@@ -73,6 +83,11 @@ class AirflowApi:
             TaskInstance(row["task_id"], row["map_index"], row["state"], row["try_number"])
             for row in rows
         ]
+
+    def result(self, run: Run, task: TaskInstance) -> Any:
+        """What a task returned."""
+        path = f"{run.path}/taskInstances/{task.task_id}/xcomEntries/return_value"
+        return self.call("GET", f"{path}?map_index={task.map_index}")["value"]
 
     def call(self, method: str, path: str, body: object = None) -> Any:
         """Any call under /api/v2/, logged in."""

@@ -21,6 +21,9 @@ TUNING = {
     "AIRFLOW__DAG_PROCESSOR__PARSING_PROCESSES": "1",
     "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "300",
     "AIRFLOW__DAG_PROCESSOR__PRINT_STATS_INTERVAL": "0",
+    # The first tasks may start before the API server does, and must wait for it.
+    "AIRFLOW__WORKERS__EXECUTION_API_RETRIES": "60",
+    "AIRFLOW__WORKERS__EXECUTION_API_RETRY_WAIT_MAX": "5",
     "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": "60",
     "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.5",
     # Tasks that the last stop cut off are taken up again this soon.
@@ -36,7 +39,7 @@ def airflow_environment(
     parallelism = {"AIRFLOW__CORE__PARALLELISM": str(settings.workers + 2)}
     # Tasks report to the API server over HTTP, and that must not go to the crawler's proxy.
     exempt = inherited.get("no_proxy") or inherited.get("NO_PROXY")
-    no_proxy = ",".join(filter(None, [exempt, f"{LOOPBACK}:{port}"]))
+    no_proxy = ",".join(filter(None, [exempt, LOOPBACK]))
     return {
         **TUNING,
         **parallelism,
@@ -56,10 +59,12 @@ def _isolation(home: Path, port: int) -> dict[str, str]:
     """What the user cannot override: their variables may describe another, real Airflow."""
     url = f"http://{LOOPBACK}:{port}"
     bundles = [_bundle("feedvault", shipped("dags")), _bundle("dags-folder", home / "dags")]
+    # With SQLite's own five seconds of patience for a lock, a busy machine crashes the scheduler.
+    database = f"sqlite:///{home / 'airflow.db'}?timeout=120"
     return {
         "AIRFLOW_HOME": str(home),
         "AIRFLOW_CONFIG": str(home / "airflow.cfg"),
-        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{home / 'airflow.db'}",
+        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": database,
         "AIRFLOW__CORE__EXECUTOR": "LocalExecutor",
         "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
         "AIRFLOW__CORE__DAGS_FOLDER": str(home / "dags"),
@@ -93,9 +98,9 @@ def passwords_file(home: Path) -> Path:
 def settings_environment(settings: Settings) -> dict[str, str]:
     """The settings as variables, so that they mean the same from any working folder."""
     values = settings.model_dump(mode="json", exclude_none=True)
-    values["cache_dir"] = str(settings.cache_dir.expanduser().absolute())
-    if "://" not in settings.archive:
-        values["archive"] = str(Path(settings.archive).expanduser().absolute())
+    paths = [name for name, value in settings if isinstance(value, Path)]
+    for name in paths if "://" in settings.archive else [*paths, "archive"]:
+        values[name] = str(Path(values[name]).expanduser().absolute())
     return {
         f"FEEDVAULT_{name.upper()}": value if isinstance(value, str) else json.dumps(value)
         for name, value in values.items()

@@ -1,7 +1,6 @@
 """Starts Airflow with our DAGs and plugins, on loopback only.
 
-`airflow standalone` will not do: its log servers listen on every interface, and its first tasks
-fail when they start before the API server does.
+`airflow standalone` will not do: its log servers listen on every interface, whatever the settings.
 """
 
 import json
@@ -11,6 +10,9 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 
+from croniter import croniter
+
+from feedvault.errors import UsageError
 from feedvault.orchestration.api import AirflowApi
 from feedvault.orchestration.environment import USER, airflow_environment, passwords_file
 from feedvault.orchestration.services import LOOPBACK, Services, free_port
@@ -19,6 +21,7 @@ from feedvault.settings import Settings
 
 WORKING_FOLDER = Path(".feedvault")
 AIRFLOW = (sys.executable, "-P", "-m", "airflow")
+SCHEDULES_BESIDES_CRON = {"none", "@once", "@continuous", "@quarterly"}
 
 
 class LocalAirflow:
@@ -31,6 +34,7 @@ class LocalAirflow:
         port: int = 0,
         overrides: Mapping[str, str] | None = None,
     ) -> None:
+        _check_schedule(settings.schedule)
         self.services = services
         self.home = services.folder
         port = free_port(port)
@@ -44,8 +48,8 @@ class LocalAirflow:
         self._migrate()
         self._start("api-server")
         self._start("dag-processor")
-        self.services.wait_until(self.api.is_up, "Airflow's API server")
         self._start("scheduler", "--skip-serve-logs")
+        self.services.wait_until(self.api.is_up, "Airflow's API server")
         self.services.wait_until(lambda: self.api.dag_ids() >= set(DAG_IDS), "the DAGs to load")
         self.services.wait_until(self.api.is_scheduling, "Airflow's scheduler")
 
@@ -63,6 +67,15 @@ class LocalAirflow:
         if not marker.exists() or marker.read_text() != installed:
             self.services.run("db-migrate", [*AIRFLOW, "db", "migrate"], self.environment)
             marker.write_text(installed)
+
+
+def _check_schedule(schedule: str) -> None:
+    """Airflow would start, and merely lack the DAG."""
+    if schedule not in SCHEDULES_BESIDES_CRON and not croniter.is_valid(schedule):
+        raise UsageError(
+            f"Setting schedule (FEEDVAULT_SCHEDULE) is {schedule!r}: "
+            "give a cron expression, a preset such as @hourly, or none"
+        )
 
 
 def _password(file: Path) -> str:

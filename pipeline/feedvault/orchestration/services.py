@@ -139,7 +139,8 @@ def is_listening(port: int) -> bool:
 @contextmanager
 def until_interrupted() -> Iterator[None]:
     """Treat Ctrl-C and SIGTERM alike, as the ordinary way to leave the block."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
+    with ExitStack() as restoring, suppress(KeyboardInterrupt):
+        for number in (signal.SIGINT, signal.SIGTERM):
+            previous = signal.signal(number, signal.default_int_handler)
+            restoring.callback(signal.signal, number, previous)
         yield

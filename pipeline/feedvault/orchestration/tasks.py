@@ -1,8 +1,7 @@
 """What the DAGs' tasks do. A task imports this when it runs, as it loads the whole store."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from feedvault.ids import BUCKETS
@@ -22,6 +21,7 @@ def open_job(connections: Connections, *, create: bool = False, force: bool = Fa
     settings = load_settings()
     use_connection(settings, connections)
     store = Store.open(settings.archive, create=create, settings=settings)
+    log.info("Archive: %s", store.blobs.location)
     return Job(store, settings, force=force)
 
 
@@ -38,11 +38,11 @@ def run_step(job: Job, step: Step, shard: Sequence[int] = (0, 1)) -> Counts:
 def log_report(name: str, report: Report) -> Counts:
     for failure in report.failures:
         log.warning("%s: %s", redact(failure.subject), redact(failure.reason))
-    return log_counts(name, [report.counts, {"failures": report.failed}])
+    tallies = {**report.counts, "failures": report.failed}
+    counts = {what: number for what, number in tallies.items() if number}
+    log.info("%s: %s", name, in_words(counts))
+    return counts
 
 
-def log_counts(name: str, parts: Iterable[Mapping[str, int]]) -> Counts:
-    total = sum(map(Counter, parts), Counter[str]())
-    summary = ", ".join(f"{number:,} {what}" for what, number in total.items())
-    log.info("%s: %s", name, summary or "nothing to do")
-    return dict(total)
+def in_words(counts: Counts) -> str:
+    return ", ".join(f"{number:,} {what}" for what, number in counts.items()) or "nothing to do"

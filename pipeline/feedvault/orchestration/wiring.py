@@ -41,7 +41,7 @@ ADDRESSES: dict[str, Any] = {
 def ingest_schedule() -> str | None:
     """From the variable alone, because importing a DAG file must not read feedvault.toml."""
     schedule = os.environ.get("FEEDVAULT_SCHEDULE") or "@hourly"
-    return None if schedule.lower() == "none" else schedule
+    return None if schedule == "none" else schedule
 
 
 def over_shards(task: Callable[..., Any], step: Step, shards: object) -> Any:

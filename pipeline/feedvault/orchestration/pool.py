@@ -1,4 +1,8 @@
-"""Creates the crawl pool when a scheduler starts: neither a DAG file nor a task can."""
+"""Creates the crawl pool when a scheduler starts: neither a DAG file nor a task can.
+
+Tasks wait for ever for a pool that is missing. So this plugin is an entry point of the package,
+which Airflow finds wherever the DAGs can be imported, rather than a file that one could forget.
+"""
 
 from airflow.listeners import hookimpl
 from airflow.plugins_manager import AirflowPlugin
@@ -18,6 +22,6 @@ class PoolCreator:
             Pool.create_or_update_pool(CRAWL_POOL, CRAWL_SLOTS, DESCRIPTION, include_deferred=False)
 
 
-class FeedvaultPoolPlugin(AirflowPlugin):
+class PoolPlugin(AirflowPlugin):
     name = "feedvault_pool"
     listeners = [PoolCreator()]  # noqa: RUF012

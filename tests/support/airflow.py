@@ -1,0 +1,17 @@
+"""Waiting for what a running Airflow does."""
+
+from datetime import UTC, datetime, timedelta
+
+_yesterday = datetime.now(UTC) - timedelta(days=1)
+ONE_RUN = f"0 0 {_yesterday.day} {_yesterday.month} *"
+"""A schedule whose last tick is due at once, and whose next cannot come during a test."""
+
+
+def first_run(api, services, dag_id):
+    services.wait_until(lambda: api.runs(dag_id), f"a run of {dag_id}")
+    return api.runs(dag_id)[0]
+
+
+def outcome(api, services, run):
+    services.wait_until(lambda: api.has_ended(run), run.dag_id)
+    return api.state(run)
