@@ -32,6 +32,6 @@ def services():
     folder.chmod(0o711)
     with Services(folder) as running:
         yield running
-    for log in sorted(folder.glob("logs/*.log")):  # pytest shows these if the test failed
-        print(f"--- {log.name}", *log.read_text(errors="replace").splitlines()[-30:], sep="\n")
+        for log in sorted(folder.glob("logs/*.log")):  # pytest shows these if the test failed
+            print(f"--- {log.name}", *log.read_text(errors="replace").splitlines()[-30:], sep="\n")
     shutil.rmtree(folder)

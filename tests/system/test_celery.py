@@ -102,5 +102,5 @@ def test_nothing_is_lost_or_doubled_when_a_worker_is_killed(web, cluster, servic
     assert event["extra"]["new_objects"] > 0
 
     logs = "".join(log.read_text() for log in services.folder.glob("logs/**/*.log"))
-    assert re.search(r"poll: .*\d+ new items", logs)
+    assert len(re.findall(r"discover: \d+ feeds found", logs)) >= 2, "each shard should have sites"
     assert cluster.minio.secret_key not in logs

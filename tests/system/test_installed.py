@@ -83,7 +83,7 @@ def test_the_demo_works_from_a_wheel(install, wheel, tmp_path, feedvault):
     demo = subprocess.run([install(wheel), "demo"], cwd=tmp_path, capture_output=True, text=True)
 
     assert demo.returncode == 0, demo.stderr
-    assert re.search(r"crawl.poll .*\d+ new items", demo.stderr)
+    assert re.search(r"extract .*\d+ new objects", demo.stderr)
     assert re.search(r"http://127.0.0.1:\d+/articles/how-a-solar-sail-works", demo.stdout)
     assert "Low Tide Notes" in demo.stdout
     assert "feedvault run" in demo.stdout

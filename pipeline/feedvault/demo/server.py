@@ -1,7 +1,7 @@
 """Serves the sample sites on loopback."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from hashlib import sha256
 from http import HTTPStatus
@@ -85,6 +85,10 @@ class _Handler(BaseHTTPRequestHandler):
     def __init__(self, answer: Callable[[str], Document | None], *connection: Any) -> None:
         self._answer = answer
         super().__init__(*connection)
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a client may hang up
+            super().handle()
 
     def do_GET(self) -> None:
         proxied = not self.path.startswith("/")
