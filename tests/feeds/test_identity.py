@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedvault.feeds.identity import Known, Traits, assign_stories
+from feedvault.feeds.identity import Known, assign_stories
+from feedvault.feeds.likeness import Traits
 
 SUMMARY = "The harbour master has opened the new lock, two years after the work on it began."
 OTHER = {"title": "Ferry fares rise", "day": 2, "description": "Crossing costs more from Monday."}
@@ -38,6 +39,15 @@ def polls(*documents, feed_id="feed"):
         (entry(None, guid=None), entry(None, guid=None, description="Corrected.")),
         (entry("/"), entry("/", guid="2")),
         (entry("/a", None, "Lock opens", None, ""), entry("/a", None, "Boats pass", None, "")),
+        (entry("/a", None, "Lock opens", None), entry("/a", None, "Boats pass", None, "At last.")),
+        (
+            entry(guid=None),
+            entry(guid=None, title="Update: the new lock opens", day=2, description=""),
+        ),
+        (entry(), entry(guid="2", day=2, description=SUMMARY.replace("years", "yaers"))),
+        (entry(description=f"{SUMMARY[:70]} […]"), entry(guid="2", day=2)),
+        (entry(description="Open."), entry("/new", title="Boats pass", description="Open.")),
+        (entry("/lokc", title="The new lokc opens", description=""), entry(description="")),
     ],
 )
 def test_an_edited_item_is_the_same_story(before, after):
@@ -56,6 +66,15 @@ DIFFERENT = [
     (entry("/1", title="Week 1", description=""), entry("/2", title="Week 2", description="")),
     (entry(title="Forecast"), entry(guid="2", title="Forecast", day=2, description="Rain.")),
     (entry(None, guid=None), entry(None, guid=None, **OTHER)),
+    (entry("/1", title="Photo", description=""), entry("/2", title="Photo", day=2, description="")),
+    (
+        entry(title="The harbour forecast for Monday", description=""),
+        entry(guid="2", title="The harbour forecast for Sunday", day=2, description=""),
+    ),
+    (
+        entry(title="Anchors", description=f"Anchors. {SUMMARY}"),
+        entry("/buoys", title="Buoys", description=f"Buoys. {SUMMARY}"),
+    ),
 ]
 
 
@@ -73,8 +92,29 @@ def test_stories_that_share_guid_and_link_keep_their_names_as_the_feed_moves_on(
     assert len({*first, *second}) == 3
 
 
-def test_an_item_listed_twice_is_one_story():
-    assert polls([entry(), entry("/lock?utm_source=x", guid="2")]) == [["example.org/lock"] * 2]
+@pytest.mark.parametrize(
+    "again",
+    [
+        entry("/lock?utm_source=x", guid="2"),
+        entry(guid="2", day=2, description=""),
+        entry(day=2, description="Rewritten since."),
+    ],
+)
+def test_an_item_listed_twice_is_one_story(again):
+    assert polls([entry(), again]) == [["example.org/lock"] * 2]
+
+
+def test_entries_that_only_their_words_tell_apart_are_all_kept():
+    quotes = [entry("/quote", None, "Quote of the day", None, text) for text in ("Ebb.", "Flow.")]
+    assert len(set(*polls(quotes))) == 2
+
+
+def test_guids_that_are_places_in_the_list_do_not_carry_stories_along():
+    def listing(*names):
+        return [entry(f"/{name}", str(at), "Photo", None, "") for at, name in enumerate(names)]
+
+    first, second = polls(listing("b", "a"), listing("d", "c"))
+    assert len({*first, *second}) == 4
 
 
 def test_feeds_agree_on_a_linked_story_and_not_on_an_unlinked_one():

@@ -8,7 +8,8 @@ from datetime import datetime
 import pyarrow as pa
 
 from feedvault import urls
-from feedvault.feeds.identity import Known, Traits, assign_stories
+from feedvault.feeds.identity import Known, assign_stories
+from feedvault.feeds.likeness import Traits
 from feedvault.feeds.model import Entry, Feed
 from feedvault.ids import bucket_of, digest
 from feedvault.stages.job import Job
