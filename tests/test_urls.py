@@ -22,6 +22,7 @@ def test_spellings_of_one_page_have_one_address(spelling):
     ("one", "other"),
     [
         ("/?p=1", "/?p=2"),
+        ("/show?pk_id=1", "/show?pk_id=2"),
         ("/Page", "/page"),
         ("/a%2Fb", "/a/b"),
         ("/tree?ref=main", "/tree?ref=dev"),

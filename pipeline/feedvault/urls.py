@@ -8,12 +8,17 @@ from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 # Parameters that say how a reader arrived, never which page is meant.
-TRACKING_PREFIXES = ("utm_", "pk_", "mtm_", "piwik_", "hsa_", "at_", "ns_", "wt_", "wt.", "__hs")
+TRACKING_PREFIXES = (
+    *("utm_", "mtm_", "piwik_", "hsa_", "__hs", "wt.", "wt_mc", "wt_zmc", "at_custom", "at_link"),
+)
 TRACKING_NAMES = frozenset(
     {
         *("fbclid", "gclid", "gclsrc", "dclid", "gbraid", "wbraid", "msclkid", "yclid", "twclid"),
         *("igshid", "mc_cid", "mc_eid", "mkt_tok", "_hsenc", "_hsmi", "_ga", "_gl", "xtor"),
         *("ncid", "ocid", "cmpid", "smid", "ref_src", "guccounter", "phpsessid", "jsessionid"),
+        *("pk_campaign", "pk_source", "pk_medium", "pk_content", "pk_kwd", "pk_keyword", "pk_cid"),
+        *("at_medium", "at_campaign", "ns_mchannel", "ns_source", "ns_campaign", "ns_linkname"),
+        *("ns_fee", "srsltid", "ttclid", "li_fat_id", "sc_cid", "s_cid", "icid", "intcmp", "ito"),
     }
 )
 # These also select content on some sites, so they go only when their value names a feed.

@@ -80,6 +80,23 @@ TEN_IN_THE_MORNING = """
     周二, 05 3月 2024 18:00:00 +0800
     星期二, 05 三月 2024 18:00:00 +0800
     2024년 3월 5일 오후 7:00 KST
+    2024年3月5日 午後7時 JST
+    5 Μαρτίου 2024 1:00 μ.μ. +0300
+    Dienstag, 5. März 2024, 11 Uhr MEZ
+    Di, 05 M&auml;r 2024 11:00:00 &#43;0100
+    Di, 05 MÃ¤r 2024 11:00:00 +0100 +0100
+    Tue, 05 Mar 2024 11:00:00:000 + 0100
+    Tue, 05 Mar 2024 05:00:00 –0500
+    Tue, 05 Mar 2024 05:00:00 E.S.T.
+    Tue, 05 Mar 2024 05:00:00 EST5EDT
+    Tue, 05 Mar 2024 05:00:00 US/Eastern
+    Tue, 05 Mar 2024 05:00:00 Eastern Standard Time
+    Tue, 05 Mar 2024 11:00:00 Central European Time
+    Tue, 05 Mar 2024 11:00:00 Etc/GMT-1
+    Tue, 05 Mar 2024 23:45:00 CHADT
+    2024-03-05CET11:00:00
+    05/Mar/2024:10:00:00 +0000
+    /Date(1709632800000)/
 """
 
 
@@ -107,6 +124,10 @@ def test_one_moment_however_it_is_written(text):
         ("Пн, 10 Июн 2024", 6),
         ("Mar, Abr 09 2024", 4),
         ("Dez 10, 2024", 12),
+        ("12 Kas 2024", 11),
+        ("Út, 09 čec 2024", 7),
+        ("10 sze 2024", 9),
+        ("12 noi 2024", 11),
     ],
 )
 def test_month_names_and_their_abbreviations(text, month):
@@ -121,6 +142,7 @@ def test_month_names_and_their_abbreviations(text, month):
         *("Thu, 01 Jan 1970 01:00:00 +0100", "Wed, 31 Dec 1969 19:00:00 EST", "0"),
         *("Wed, 30 Nov -001 00:00:00 +0000", "9999-12-31T23:59:59Z", "30 Feb 2024 10:00 GMT"),
         *("5 Mar 2024 10:00 XYZT", "5 Mar 2024 10:00 +9900", "5 Mar 2024 25:61 GMT"),
+        *("5 Mar 2024 10:00 Lake District Time", "01 Jan 01 00:00 UTC", "30 Nov 1999 00:00 +0100"),
     ],
 )
 def test_an_unclear_date_is_unknown(text):

@@ -102,10 +102,19 @@ def test_every_format_gives_the_same_entry(text):
         rss(story(1), story(2)).replace("<rss ", '<rss xmlns:a="" xmlns:b="not a uri" '),
         "<b>Notice</b>: x<br>" + JSON_FEED + "<!-- cached -->",
         JSON_FEED.replace("}]", "},]"),
+        "Notice: x\n" + JSON_FEED.replace("{", '{"title": "Notes", ', 1),
+        JSON_FEED.replace('"version"', '"title"').replace("jsonfeed", "example"),
+        "{debug} <!-- never closed <?xml version='1.0'?>" + rss(story(1), story(2)),
+        rss('<enclosure url="a.mp3">' + story(1), "<dc:creator>Ann" + story(2)),
     ],
 )
 def test_junk_and_bad_markup_lose_no_item(text):
     assert stories(text) == TWO
+
+
+@pytest.mark.parametrize("html", ["&lt;b&gt;" * 60_000, "x" * 11_000_000], ids=["deep", "long"])
+def test_an_enormous_description_loses_no_item(html):
+    assert stories(rss(f"<description>{html}</description>{story(1)}", story(2))) == TWO
 
 
 @pytest.mark.parametrize("whole", [rss(story(1), story(2)), JSON_FEED], ids=["xml", "json"])
@@ -133,7 +142,9 @@ def test_a_body_cut_anywhere_gives_only_whole_items(whole):
         ("One<br/>two <b>three</b>", "One two three"),
         ("&#55357;&#56832; ok", "😀 ok"),
         ("CafÃ© â€“ open", "Café – open"),
+        ("Î•Î»Î»Î¬Î´Î± ðŸ˜€", "Ελλάδα 😀"),
         ("Âme de SÃO PAULO", "Âme de SÃO PAULO"),
+        ("LE CAFÉ…", "LE CAFÉ…"),
     ],
 )
 def test_titles_are_plain_text(written, title):
@@ -191,6 +202,11 @@ def test_a_stray_legacy_byte_spoils_neither_itself_nor_the_utf8_around_it():
         ("<link><![CDATA[/s?a=1&amp;b=2]]></link>", "http://example.org/s?a=1&b=2"),
         ("<link>post</link>", "http://example.org/blog/post"),
         ("<link>www.example.net/a</link>", "http://www.example.net/a"),
+        ("<link>blog.example.org/a</link>", "http://blog.example.org/a"),
+        ("<link>index.php/a</link>", "http://example.org/blog/index.php/a"),
+        ("<link>/a/\n    b\u200b</link>", "http://example.org/a/b"),
+        ('<link rel="alternate nofollow" href="/a"/>', "http://example.org/a"),
+        ('<guid isPermaLink="true">posts/a</guid>', "http://example.org/blog/posts/a"),
         ("<link>http://ann:pw@example.net/a</link>", "http://example.net/a"),
         ('<link href="/a"/>', "http://example.org/a"),
         ("<guid>http://example.org/g</guid>", "http://example.org/g"),

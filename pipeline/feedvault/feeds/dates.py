@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
+from feedvault.feeds.mending import resolve_entities
 from feedvault.feeds.months import WEEKDAYS, month_number
+from feedvault.feeds.text import one_line
+from feedvault.feeds.times import find_time
 from feedvault.feeds.timezones import read_zone
 
 LONGEST_DATE = 120
@@ -14,19 +17,16 @@ YEARS = range(1900, 2100)
 BUDDHIST_ERA = 543  # Thai sites count their years from it
 # Zero, as Unix and SQL Server print it, in whatever zone the publisher's server is.
 ZERO_TIMES = (datetime(1970, 1, 1, tzinfo=UTC), datetime(1900, 1, 1, tzinfo=UTC))
+ZERO_IN_PHP = datetime(1999, 11, 30, tzinfo=UTC)
+YEAR_ONE_IN_TWO_DIGITS = datetime(2001, 1, 1, tzinfo=UTC)
 DAY = timedelta(days=1)
 
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d(?:T|$)")
-_UNIX = re.compile(r"(\d{10})(?:\d{3}|\.\d+)?")
-_TIME = re.compile(
-    r"(?<![\d:+])(\d{1,2})(?::|\s?[h時时시]\s?)(\d\d?)(?:(?::|[分분]\s?)(\d\d?)?(?:[.,]\d+)?[秒초]?)?"
-)
-_DOTTED_TIME = re.compile(r"(?<=\s)(\d{1,2})\.(\d\d)(?:\.(\d\d))?(?![\d.])")
-_BARE_HOUR = re.compile(r"(?<=\s)(\d{1,2})()()(?=\s?[ap]\.?m\b)", re.IGNORECASE)
-_HALF_DAY = re.compile(
-    r"(?P<pm>(?<![a-z])p\.?\s?m\b\.?|下午|晚上|午後|오후)|(?<![a-z])a\.?\s?m\b\.?|上午|凌晨|午前|오전",
-    re.IGNORECASE,
-)
+_UNIX = re.compile(r"(?:/Date\()?(\d{10})(?:\d{3}|\.\d+)?(?:\)/)?")
+_DASH = re.compile("[−–]")
+_OFFSET_OF_A_DAY = re.compile(r" (?:GMT|UTC)?[+-]\d\d:?\d\d$")
+# PHP's format "Y-m-dTH:i:s" prints the server's zone where the "T" was meant.
+_ZONE_FOR_T = re.compile(r"^([\d-]{10})([A-Z]{3,4})([\d:]{8})")
 _TOKEN = re.compile(r"\d+|[\u0e01-\u0e4e][\u0e01-\u0e4e.]*|[^\s\d.,/:;|()'،-]+")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)[/-](\d\d?)[/-]\d{2,4}")
 
@@ -54,23 +54,27 @@ NO_STYLE = DateStyle()
 
 def parse_date(text: str | None, style: DateStyle = NO_STYLE) -> datetime | None:
     """The moment in UTC. A date with no zone is taken to be in UTC already."""
-    text = " ".join(unicodedata.normalize("NFKC", text or "").replace("−", "-").split())
+    text = _tidied(text or "")
     if not text or len(text) > LONGEST_DATE:
         return None
     try:
         moment = _machine_written(text) or _spelled_out(text, style)
-        if moment is None or moment.year not in YEARS:
-            return None
-        moment = moment.astimezone(UTC)
     except (ValueError, OverflowError):
         return None
-    return None if any(abs(moment - zero) < DAY for zero in ZERO_TIMES) else moment
+    if moment is None or moment.year not in YEARS or _is_placeholder(moment, text):
+        return None
+    return moment.astimezone(UTC)
+
+
+def _tidied(text: str) -> str:
+    text = unicodedata.normalize("NFKC", one_line(resolve_entities(text)))
+    return _ZONE_FOR_T.sub(r"\1 \3 \2", _DASH.sub("-", text))
 
 
 def _machine_written(text: str) -> datetime | None:
     if unix := _UNIX.fullmatch(text):
         return datetime.fromtimestamp(int(unix[1]), UTC)
-    if len(text) == 14 and text.isdigit():
+    if len(text) in (12, 14) and text.isdigit():
         text = f"{text[:8]}T{text[8:]}"
     if not _ISO.match(text):
         return None
@@ -82,22 +86,23 @@ def _machine_written(text: str) -> datetime | None:
 
 
 def _spelled_out(text: str, style: DateStyle) -> datetime | None:
-    clock = _TIME.search(text) or _DOTTED_TIME.search(text) or _BARE_HOUR.search(text)
+    clock = find_time(text)
     if clock is None:
-        day = _day(re.sub(r" (?:GMT|UTC)?[+-]\d\d:?\d\d$", "", text), style)
+        day = _day(_OFFSET_OF_A_DAY.sub("", text), style)
         return datetime.combine(day, time(), UTC) if day else None
+    zone, rest = read_zone(clock.after, style.language)
+    day = _day(f"{clock.before} {rest}", style)
+    return datetime.combine(day, time(), zone) + clock.since_midnight if day and zone else None
 
-    before, after = text[: clock.start()], re.sub(r"\([^)]{6,}\)", "", text[clock.end() :])
-    hour, minute, second = (int(part or 0) for part in clock.groups())
-    half = _HALF_DAY.match(after.lstrip()) or _HALF_DAY.fullmatch(before.rstrip()[-2:])
-    if half and hour <= 12:
-        hour = hour % 12 + (12 if half["pm"] else 0)
-    zone, after = read_zone(_HALF_DAY.sub(" ", after), style.language)
-    day = _day(f"{before} {after}", style)
-    if day is None or zone is None or hour > 24 or minute > 59 or second > 60:
-        return None
-    since_midnight = timedelta(hours=hour, minutes=minute, seconds=second)
-    return datetime.combine(day, time(), zone) + since_midnight
+
+def _is_placeholder(moment: datetime, text: str) -> bool:
+    """Whether this is how some software prints a date that it does not have."""
+    on_the_wall = moment.replace(tzinfo=UTC)
+    return (
+        any(abs(moment - zero) < DAY for zero in ZERO_TIMES)
+        or on_the_wall == ZERO_IN_PHP
+        or (on_the_wall == YEAR_ONE_IN_TWO_DIGITS and "2001" not in text)
+    )
 
 
 def _day(text: str, style: DateStyle) -> date | None:

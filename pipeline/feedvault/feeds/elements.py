@@ -1,5 +1,6 @@
 """Names, text and links of a feed's elements, whatever prefixes and bases the publisher chose."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
@@ -28,6 +29,10 @@ PREFIXES = {
     "www.w3.org/1999/xhtml": "xhtml",
 }
 XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+
+_AMPERSAND = re.compile("&(?:amp|#0?38);")
+_STRAY_SPACE = re.compile(r"\n\s*|[\u200b\ufeff]")
+_HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+")
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ class Children:
         return [
             Link(
                 url,
-                rel=(element.get("rel") or "alternate").strip().lower().rpartition("/")[2],
+                rel=_relation(element),
                 type=(element.get("type") or "").lower(),
                 count=attribute(element, "count"),
             )
@@ -89,11 +94,18 @@ class Children:
 
 def resolve_link(link: str | None, base: str) -> str | None:
     """Like `urls.absolute`, but forgives a missing scheme and an address escaped twice."""
-    link = (link or "").strip().replace("&amp;", "&").replace("&#038;", "&").replace("&#38;", "&")
-    if link.startswith(("www.", f"{urls.host(base)}/")) and not link.startswith("/"):
-        link = f"//{link}"
-    url = urls.absolute(link, base)
+    link = _AMPERSAND.sub("&", _STRAY_SPACE.sub("", link or "")).strip()
+    url = urls.absolute(f"//{link}" if _starts_with_host(link, base) else link, base)
     return urls.split_credentials(url)[0] if url else None
+
+
+def _starts_with_host(link: str, base: str) -> bool:
+    """As "example.org/a" does, and "index.php/a" and "v1.2/notes" do not."""
+    name = link.partition("/")[0].lower()
+    if not _HOST.fullmatch(name):
+        return False
+    own = f".{name}".endswith("." + urls.host(base).removeprefix("www."))
+    return own or name.startswith("www.") or name.endswith((".com", ".org", ".net"))
 
 
 def name_of(element: etree._Element) -> str:
@@ -110,6 +122,12 @@ def attribute(element: etree._Element, name: str) -> str | None:
         if key.lower().replace("}", ":").rpartition(":")[2] == name:
             return value
     return None
+
+
+def _relation(link: etree._Element) -> str:
+    """Atom lets a relation be a whole address, and HTML's habits add words such as "nofollow"."""
+    words = (link.get("rel") or "").lower().split()
+    return words[0].rpartition("/")[2] if words else "alternate"
 
 
 def _base_within(element: etree._Element, base: str) -> str:

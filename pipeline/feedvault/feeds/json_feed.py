@@ -14,6 +14,8 @@ from feedvault.feeds.text import as_html, description_text, one_line
 
 Members = dict[str, Any]
 
+VERSION = re.compile(r'"version"\s*:\s*"[^"]*jsonfeed\.org')
+
 _DECODER = json.JSONDecoder(strict=False)  # lets raw line breaks stand in strings
 _ITEMS = re.compile(r'"items"\s*:\s*\[')
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
@@ -21,9 +23,9 @@ _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 def read_json_feed(text: str, url: str) -> Feed:
     document, cut_off = _load(text)
-    items = document.get("items")
+    items = _objects(document.get("items"))
     declared = "jsonfeed.org" in _text(document, "version")
-    if not declared and not (isinstance(items, list) and {"title", "feed_url"} <= document.keys()):
+    if not declared and not ("title" in document and items and all(map(_is_item, items))):
         raise FeedError("not a feed: JSON that is no JSON Feed")
     language = _text(document, "language") or None
     style = DateStyle.of(language, ())
@@ -35,7 +37,7 @@ def read_json_feed(text: str, url: str) -> Feed:
         site_url=resolve_link(_text(document, "home_page_url"), url),
         self_url=resolve_link(_text(document, "feed_url"), url),
         language=language,
-        entries=tuple(_entry(i, url, style, _authors(document)) for i in _objects(items)),
+        entries=tuple(_entry(item, url, style, _authors(document)) for item in items),
         next_url=resolve_link(_text(document, "next_url"), url),
         cut_off=cut_off,
     )
@@ -60,6 +62,12 @@ def _load(text: str) -> tuple[Members, bool]:
         if not document:
             raise problem from None
     return document, True
+
+
+def _is_item(members: Members) -> bool:
+    return "id" in members and not members.keys().isdisjoint(
+        ("url", "content_html", "content_text")
+    )
 
 
 def _entry(item: Members, base: str, style: DateStyle, authors: tuple[str, ...]) -> Entry:

@@ -13,7 +13,7 @@ from xml.sax.saxutils import escape, quoteattr
 from lxml import etree
 
 RECORDS = frozenset({"item", "entry", "url", "sitemap"})  # kept whole or not at all
-LEAVES = frozenset({"link", "guid", "id", "pubdate", "published", "updated", "loc", "lastmod"})
+CONTAINERS = RECORDS | {"rss", "rdf", "channel", "feed", "urlset", "sitemapindex"}
 PROSE = frozenset({"title", "description", "summary", "content", "content:encoded"})
 VOID_HTML = frozenset({"br", "hr", "img", "input", "meta", "wbr", "col", "embed", "area"})
 LONGEST_ENTITY = 200  # with no nesting, this bounds what declared entities can expand to
@@ -52,7 +52,9 @@ class Document:
 
 def read_xml(text: str, roots: str) -> Document | None:
     """The first element whose name matches the pattern `roots`, whatever junk surrounds it."""
-    opening = re.compile(rf"<!--.*?(?:-->|\Z)|(<(?:\w+:)?(?:{roots})[\s>])", re.I | re.DOTALL)
+    opening = re.compile(
+        rf"<!--.*?(?:-->|<\?xml|\Z)|(<(?:\w+:)?(?:{roots})[\s>])", re.I | re.DOTALL
+    )
     start = next((found.start() for found in opening.finditer(text) if found[1]), None)
     if start is None:
         return None
@@ -94,14 +96,21 @@ def resolve_entities(text: str, declared: Mapping[str, str] | None = None) -> st
 
 def _parse(text: str, recover: bool) -> etree._Element:
     parser = etree.XMLParser(
-        recover=recover, resolve_entities=False, remove_comments=True, remove_pis=True
+        recover=recover,
+        resolve_entities=False,
+        remove_comments=True,
+        remove_pis=True,
+        huge_tree=True,  # or one inlined picture of 10 MB would end the document
     )
     return etree.fromstring(text.encode(), parser)
 
 
-def _ends(open_name: str, next_name: str) -> bool:
-    """Whether an element shows that the one before it was left unclosed."""
-    return open_name in LEAVES or (open_name in PROSE and next_name in LEAVES | PROSE)
+def _holds_html(name: str, attributes: str) -> bool:
+    return name.lower() in PROSE and not attributes.endswith("/") and "xhtml" not in attributes
+
+
+def _local(name: str) -> str:
+    return name.lower().rpartition(":")[2]
 
 
 class _Mender:
@@ -120,11 +129,7 @@ class _Mender:
             if name := token["start"]:
                 attributes = token["attributes"] or ""
                 self._start(name, attributes)
-                if (
-                    name.lower() in PROSE
-                    and not attributes.endswith("/")
-                    and "xhtml" not in attributes
-                ):
+                if _holds_html(name, attributes):
                     at = self._prose(name, text, at)
             elif token["end"]:
                 self._end(token["end"])
@@ -135,7 +140,7 @@ class _Mender:
             if not self._open:
                 return "".join(self._out)
         self._drop_unfinished()
-        self._close_from(0)
+        self._close_forgotten(0)
         return "".join(self._out)
 
     def _prose(self, name: str, text: str, start: int) -> int:
@@ -156,11 +161,8 @@ class _Mender:
     def _start(self, name: str, attributes: str) -> None:
         if name.lower() in ("item", "entry"):
             self._end(name)  # the one before was never closed
-        elif self._open and _ends(self._open[-1][0].lower(), name.lower()):
-            self._close_from(len(self._open) - 1)
-        written = "".join(
-            f" {key}={quoteattr(v)}" for key, v in dict(self._pairs(attributes)).items()
-        )
+        pairs = dict(self._pairs(attributes))
+        written = "".join(f" {key}={quoteattr(value)}" for key, value in pairs.items())
         if attributes.endswith("/") or name.lower() in VOID_HTML or len(self._open) > DEEPEST:
             self._out.append(f"<{name}{written}/>")
         else:
@@ -170,18 +172,23 @@ class _Mender:
     def _end(self, name: str) -> None:
         for depth in reversed(range(len(self._open))):
             if self._open[depth][0].lower() == name.lower():
-                self._close_from(depth)
+                self._close_forgotten(depth + 1)
+                self._out.append(f"</{self._open.pop()[0]}>")
                 return
 
-    def _close_from(self, depth: int) -> None:
-        self._out += (f"</{name}>" for name, _ in reversed(self._open[depth:]))
-        del self._open[depth:]
+    def _close_forgotten(self, depth: int) -> None:
+        """A field whose end tag never came ends at the next tag, or it would swallow the others."""
+        while len(self._open) > depth:
+            name, place = self._open.pop()
+            tags = (at for at in range(place + 1, len(self._out)) if self._out[at].startswith("<"))
+            end = len(self._out) if _local(name) in CONTAINERS else next(tags, len(self._out))
+            self._out.insert(end, f"</{name}>")
 
     def _drop_unfinished(self) -> None:
         """Half an item may have half a link, which would be archived as another story."""
         self.cut_off = True
         for depth, (name, place) in enumerate(self._open):
-            if name.lower().rpartition(":")[2] in RECORDS:
+            if _local(name) in RECORDS:
                 del self._out[place:], self._open[depth:]
                 return
 

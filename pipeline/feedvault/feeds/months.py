@@ -12,6 +12,8 @@ MONTHS = (
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 LANGUAGE_ALIASES = {"no": "nb", "iw": "he", "in": "id"}
 SHORTEST_ABBREVIATION = 3
+# What servers print and the CLDR lacks, without accents.
+GLIBC_MONTHS = {"cs": {"cen": 6, "cec": 7}, "lt": {"rgp": 8, "rgs": 9, "grd": 12}}
 
 _ENGLISH = {name[:end]: n for n, name in enumerate(MONTHS, 1) for end in range(3, 10)}
 
@@ -30,15 +32,26 @@ def month_number(words: tuple[str, ...], language: str = "") -> int | None:
         return _ENGLISH[words[0]]
     if _is_english(words):
         return next((_ENGLISH[word] for word in words if word in _ENGLISH), None)
-    for word in words:
+    for word, read in ((word, read) for read in (_as_listed, _as_shortened) for word in words):
+        others = set(words) - {word}
         readings = [
-            (code == _code(language), sum(w in weekdays for w in words), months[word])
+            (code == _code(language), len(others & weekdays), month)
             for code, months, weekdays in _calendars()
-            if word in months and (len(word) >= SHORTEST_ABBREVIATION or not word.isascii())
+            if (month := read(word, months))
         ]
         if readings:
             return max(readings, key=lambda reading: reading[:2])[2]
     return None
+
+
+def _as_listed(word: str, months: dict[str, int]) -> int | None:
+    return months.get(word) if len(word) >= SHORTEST_ABBREVIATION or not word.isascii() else None
+
+
+def _as_shortened(word: str, months: dict[str, int]) -> int | None:
+    """A server's own locale may cut a name elsewhere than the CLDR does."""
+    begun = {month for name, month in months.items() if name.startswith(word)}
+    return begun.pop() if len(begun) == 1 and len(word) >= SHORTEST_ABBREVIATION else None
 
 
 def _is_english(words: tuple[str, ...]) -> bool:
@@ -64,6 +77,7 @@ def _calendars() -> list[tuple[str, dict[str, int], frozenset[str]]]:
         info = import_module(f"dateparser.data.date_translation_data.{code}").info
         tables = [info, *info.get("locale_specific", {}).values()]
         months = {name: n for n, month in enumerate(MONTHS, 1) for name in _names(tables, month)}
+        months |= GLIBC_MONTHS.get(code, {})
         weekdays = frozenset(name for day in WEEKDAYS for name in _names(tables, day))
         calendars.append((code, months, weekdays))
     return calendars

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from feedvault import urls
 from feedvault.errors import FeedError
-from feedvault.feeds.json_feed import read_json_feed
+from feedvault.feeds.json_feed import VERSION, read_json_feed
 from feedvault.feeds.mending import read_xml
 from feedvault.feeds.model import Feed
 from feedvault.feeds.xml_feed import ROOTS, read_xml_feed
@@ -15,7 +15,7 @@ from feedvault.markup.decoding import decode
 LARGEST_UNPACKED = 50 * 1024 * 1024  # the sitemap protocol's limit, and ample for a feed
 LONGEST_JUNK = 4096
 
-_JSON_FEED = re.compile(r'\{\s*"version"\s*:\s*"https?:\\?/\\?/jsonfeed')
+_JSON_OBJECT = re.compile(r'\{\s*"')
 _OTHER_DOCUMENT = re.compile(rf"<(?:html|{ROOTS})\b", re.IGNORECASE)
 _PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 
@@ -47,11 +47,8 @@ def unpack(body: bytes) -> bytes:
 
 
 def _read(text: str, url: str) -> Feed:
-    if text.startswith("{"):
-        return read_json_feed(text, url)
-    after_junk = _JSON_FEED.search(text, 0, LONGEST_JUNK)
-    if after_junk and not _OTHER_DOCUMENT.search(text, 0, after_junk.start()):
-        return read_json_feed(text[after_junk.start() :], url)
+    if (start := _start_of_json(text)) is not None:
+        return read_json_feed(text[start:], url)
     if document := read_xml(text, ROOTS):
         feed = read_xml_feed(document, url)
         # Pages embed RDF licences, and their scripts may mention any tag.
@@ -60,3 +57,10 @@ def _read(text: str, url: str) -> Feed:
             return feed
     what = "an HTML page" if _PAGE.search(text) else "no RSS, Atom or JSON Feed in the body"
     raise FeedError(f"not a feed: {what}")
+
+
+def _start_of_json(text: str) -> int | None:
+    found = _JSON_OBJECT.search(text, 0, LONGEST_JUNK)
+    if found is None or _OTHER_DOCUMENT.search(text, 0, found.start()):
+        return None
+    return found.start() if found.start() == 0 or VERSION.search(text) else None

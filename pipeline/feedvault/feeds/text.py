@@ -3,6 +3,7 @@
 import re
 from html import escape
 
+from feedvault.errors import PageError
 from feedvault.feeds.mending import printable, resolve_entities
 from feedvault.markup.text import plain_text
 
@@ -19,7 +20,9 @@ _TAG = re.compile(rf"</?(?:({BREAKING_TAGS})|{INLINE_TAGS})(?:\s[^<>]*)?/?>", re
 _SURELY_MARKUP = re.compile(r"</\w+>|<br\s*/?>|<img\s", re.IGNORECASE)
 _ESCAPED_MARKUP = re.compile(r"&lt;(?:/\w+&gt;|br\s*/?&gt;|img\s)", re.IGNORECASE)
 _CDATA = re.compile(r"<!\[CDATA\[(.*)\]\]>", re.DOTALL)
-_UTF8_READ_AS_LATIN = re.compile("[ÂÃÄÅÐÑâ][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
+_TRAILING_BYTE = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+# Other letters take two in a row, as a sound text may well end in "É" and a quotation mark.
+_UTF8_READ_AS_LATIN = re.compile(f"[ÂÃÄÅÐÑâð]{_TRAILING_BYTE}|(?:[Â-ï]{_TRAILING_BYTE}+){{2}}")
 
 
 def title_text(value: str, is_html: bool | None) -> str:
@@ -44,9 +47,9 @@ def as_html(value: str, is_html: bool | None) -> str:
 
 def description_text(summary: str, content: str) -> str:
     """The text of the summary's HTML, or else the opening of the content's."""
-    if text := one_line(plain_text(summary)):
+    if text := _visible(summary):
         return text
-    text = one_line(plain_text(content))
+    text = _visible(content)
     return text if len(text) <= OPENING_LENGTH else text[:OPENING_LENGTH].rsplit(" ", 1)[0]
 
 
@@ -54,9 +57,16 @@ def one_line(text: str) -> str:
     return " ".join(_undo_double_encoding(printable(text)).replace("\ufeff", "").split())
 
 
+def _visible(html: str) -> str:
+    try:
+        return one_line(plain_text(html))
+    except PageError:  # markup beyond the limits costs an item its description and no more
+        return ""
+
+
 def _undo_double_encoding(text: str) -> str:
     """Give "cafÃ©" back its "é". Text that was right to begin with fails to decode."""
-    if not _UTF8_READ_AS_LATIN.search(text):
+    if text.isascii() or not _UTF8_READ_AS_LATIN.search(text):
         return text
     try:
         return b"".join(c.encode("latin-1" if c <= "\xff" else "cp1252") for c in text).decode()

@@ -14,9 +14,10 @@ from feedvault.feeds.prose import read_prose
 from feedvault.feeds.text import description_text
 
 ROOTS = "rss|feed|rdf|channel"
+LINKS = ("feedburner:origlink", "pheedo:origlink", "link")
 PUBLISHED = (
     *("pubdate", "published", "atom:published", "issued", "dcterms:issued", "dc:date"),
-    *("created", "dcterms:created", "date"),
+    *("created", "dcterms:created", "prism:publicationdate", "date"),
 )
 UPDATED = ("updated", "atom:updated", "modified", "dcterms:modified", "dc:modified")
 # Hosts that serve feeds for a site elsewhere, whose relative links mean that site.
@@ -83,7 +84,7 @@ def _entry(item: Children, is_atom: bool, style: DateStyle, authors: tuple[str, 
     attached += [link.url for link in links if link.rel == "enclosure"]
     parents = (e.get("href") or e.get("ref") for e in item.all("thr:in-reply-to"))
     return Entry(
-        url=item.url("feedburner:origlink", "link") or _page(links) or _permalink(item),
+        url=item.url(*LINKS) or _page(links) or _permalink(item),
         guid=item.text("guid", "id", "atom:id") or attribute(item.parent, "about"),
         title=prose.title,
         description=description_text(prose.summary, prose.content),
@@ -114,7 +115,8 @@ def _permalink(item: Children) -> str | None:
     """An identifier that can stand in for a missing link."""
     for element in item.all("guid", "id"):
         claim, text = (attribute(element, "ispermalink") or "").lower(), text_of(element)
-        if claim != "false" and text.startswith(("http://", "https://", "/")):
+        is_address = text.lower().startswith(("http://", "https://", "/"))
+        if (claim != "false" and is_address) or (claim == "true" and "/" in text):
             return item.resolve(text, element)
     return urls.absolute(attribute(item.parent, "about"))
 
