@@ -76,8 +76,10 @@ def test_only_the_leading_permanent_redirects_are_a_move(web, get):
 
 
 def test_password_is_sent_to_its_own_site_only_and_never_shown(web, get):
-    web.routes[PAGE] = redirect("http://news.example/next")
-    web.routes["http://news.example/next"] = redirect("http://other.example/")
+    web.routes[PAGE] = redirect("http://reader:hunter2@news.example/next")
+    web.routes["http://news.example/next"] = reply(
+        status=302, Location="http://other.example/", Set_Cookie="session=hunter2"
+    )
     response = get("http://reader:hunter2@news.example/page")
     trusted = [hit.url for hit in web.hits if hit.headers["Authorization"]]
     assert trusted == [PAGE, "http://news.example/next"]

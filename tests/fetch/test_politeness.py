@@ -57,10 +57,10 @@ def test_retry_after_is_a_number_or_a_date(headers, seconds):
 
 def test_back_off_doubles_until_the_site_is_rested():
     trouble, pauses = Trouble(), []
-    for _ in range(10):
+    for _ in range(11):
         pause, trouble = pause_after(answer(503), trouble, delay=1, elapsed=0, jitter=0)
         pauses.append(pause)
-    assert pauses == [1, 2, 4, 8, 8, 8, 8, 8, 8, REST]
+    assert pauses == [1, 2, 4, 8, 8, 8, 8, 8, 8, 8, REST]
 
 
 def test_jitter_lengthens_a_back_off_and_an_answer_ends_it():
@@ -89,6 +89,17 @@ def test_short_retry_after_is_waited_out(web, get):
     web.routes["http://news.example/1"] = reply(status=429, Retry_After="0.5")
     get("http://news.example/1", "http://news.example/2")
     assert len(web.hits) == 3 and gaps(web)[-1] >= 0.5
+
+
+def test_a_first_request_for_a_minute_is_waited_out_rather_than_rested():
+    throttled = answer(429, Retry_After="60")
+    assert pause_after(throttled, Trouble(), delay=1, elapsed=1, jitter=0)[0] == 60
+
+
+def test_service_that_is_known_to_want_a_pause_gets_it_without_asking(web, get):
+    web.routes["http://news.example/1"] = reply(status=429)
+    get(Request("http://news.example/1", pause_if_throttled=0.5), "http://news.example/2")
+    assert gaps(web)[-1] >= 0.5
 
 
 def test_long_retry_after_puts_the_site_off(web, get, clock):

@@ -183,6 +183,16 @@ def test_sitemaps_give_only_articles_and_each_page_is_fetched_once(job, site):
     assert not {path for path, _ in site.requests} & set(others)
 
 
+def test_a_page_that_hangs_the_extractor_is_a_gap_and_is_tried_by_the_next_backfill(job, site):
+    site.serve("/sitemap.xml", site.url("/posts/1"), "text/plain")
+    follow(job, site, atom([2]))
+    site.serve("/posts/1", article(1) + "<p>The tide turned.</p>" * 2000)
+    impatient = replace(job, settings=job.settings.model_copy(update={"extract_timeout": 1e-5}))
+    (gap,) = backfill(impatient, "sitemap").gaps
+    assert "/posts/1: Extraction took more than" in gap
+    assert backfill(job, "sitemap").recovered == 1
+
+
 def test_old_copies_are_read_once_and_the_time_between_them_is_a_gap(job, site, wayback):
     copies = {"20200103000000": atom([2, 1]), "20200109000000": atom([8, 7])}
     serve_copies(wayback, site.url("/feed.xml"), copies)

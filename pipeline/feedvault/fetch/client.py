@@ -14,7 +14,7 @@ from feedvault.clock import Clock, utc_now
 from feedvault.fetch.addresses import MALFORMED, refusal
 from feedvault.fetch.memory import SiteMemory, SiteNotes
 from feedvault.fetch.messages import REDIRECTS, Fault, Request, Response
-from feedvault.fetch.politeness import LONGEST_WAIT, Pace
+from feedvault.fetch.politeness import LONGEST_WAIT, Pace, retry_after
 from feedvault.fetch.robots import PARSED_BYTES, Robots, robots_from
 from feedvault.fetch.transport import Transport
 from feedvault.settings import Settings
@@ -120,6 +120,8 @@ class Client:
                     response = await self._transport.exchange(url, request, seconds)
                 elapsed = time.monotonic() - started
                 pace.note(response, delay, elapsed)
+                if response.status == 429 and retry_after(response) is None:
+                    pace.hold(request.pause_if_throttled)
             else:
                 reason = "put off: the site asked for a pause, or keeps failing"
                 response, elapsed = self._unsent(address, Fault.PUT_OFF, reason), 0

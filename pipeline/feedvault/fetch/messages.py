@@ -42,6 +42,8 @@ class Request:
     obey_robots: bool = True
     delay: float | None = None
     """Replaces the configured pause that the site gets after this request."""
+    pause_if_throttled: float = 0
+    """The seconds that a 429 with no Retry-After asks for, where the service has said."""
     attempts: int = 1
     """A transient failure is tried again, after the site's back-off, up to this many in all."""
 

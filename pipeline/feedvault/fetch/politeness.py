@@ -63,11 +63,10 @@ def pause_after(
     factor = min(2**trouble.strikes, LONGEST_BACKOFF_FACTOR) * (1 + jitter / 2)
     asked = retry_after(response)
     pause = max(delay, SHORTEST_BACKOFF) * factor if asked is None else max(delay, asked)
-    trouble = Trouble(trouble.strikes + 1, trouble.seconds + elapsed + pause)
-    exhausted = trouble.strikes >= STRIKES_BEFORE_REST or trouble.seconds > LONGEST_WAIT
-    if exhausted and pause <= LONGEST_WAIT:
+    strikes, spent = trouble.strikes + 1, trouble.seconds + elapsed
+    if (strikes >= STRIKES_BEFORE_REST or spent >= LONGEST_WAIT) and pause <= LONGEST_WAIT:
         return REST, Trouble()
-    return pause, trouble
+    return pause, Trouble(strikes, spent + pause)
 
 
 class Pace:

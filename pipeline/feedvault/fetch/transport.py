@@ -47,7 +47,7 @@ class Transport:
                     response,
                     status=reply.status,
                     reason=_printable(reply.reason or ""),
-                    headers=tuple((_text(key), _text(value)) for key, value in reply.raw_headers),
+                    headers=_headers(reply, logged_in=url.user is not None),
                 )
                 return await self._with_body(response, reply, request)
         except TimeoutError:
@@ -118,6 +118,15 @@ class Transport:
         context = ssl.create_default_context()
         context.set_alpn_protocols(["http/1.1"])
         return context
+
+
+def _headers(reply: aiohttp.ClientResponse, *, logged_in: bool) -> tuple[tuple[str, str], ...]:
+    """A cookie given in return for a password is as secret as the password."""
+    return tuple(
+        (_text(name), redact(_text(value)) if logged_in else _text(value))
+        for name, value in reply.raw_headers
+        if not (logged_in and name.lower() == b"set-cookie")
+    )
 
 
 async def _read_past(reply: aiohttp.ClientResponse, limit: int) -> bytes:

@@ -43,6 +43,11 @@ def test_retries_start_after_minutes_and_end(status, retries, span):
     assert len(times) == retries and times[0] > timedelta(minutes=10) and times[-1] > span
 
 
+def test_page_that_its_site_keeps_putting_off_is_never_given_up():
+    put_off = Response(URL, NOW, fault=Fault.PUT_OFF, retry_at=NOW + HOUR)
+    assert next_visit(replace(LAST, error="put off", failures=50), put_off) > NOW
+
+
 @pytest.mark.parametrize(
     ("listing", "last", "visited"),
     [

@@ -10,6 +10,7 @@ from feedvault.errors import FeedError
 
 ROWS_PER_LISTING = 2000
 COPIES_PER_LISTING = 20  # its limits are 600 copies and 30 listings a minute
+LISTINGS_PER_PAUSE = 24  # after a 429 it wants a minute, which is this many default delays
 STAMP = "%Y%m%d%H%M%S"
 
 _COPY = re.compile(r"/web/(\d{14})id_/(.+)")

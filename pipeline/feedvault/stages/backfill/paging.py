@@ -4,7 +4,6 @@ from feedvault.errors import FeedError
 from feedvault.feeds.history.paging import SCHEMES, first_older_pages
 from feedvault.feeds.model import Feed
 from feedvault.feeds.parsing import parse_feed
-from feedvault.fetch.client import Client
 from feedvault.fetch.messages import Response
 from feedvault.stages.backfill.trail import Trail, Yield
 from feedvault.store.schema.feeds import Lead
@@ -20,7 +19,7 @@ class PagingTrail(Trail):
         ended = is_guess(lead) and response.status in PAST_THE_END
         return Yield() if ended else super().failed(lead, response)
 
-    async def read(self, lead: Lead, response: Response, client: Client) -> Yield:
+    async def read(self, lead: Lead, response: Response) -> Yield:
         try:
             feed = parse_feed(response.body, response.url, response.content_type)
         except FeedError:

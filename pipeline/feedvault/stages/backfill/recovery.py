@@ -4,14 +4,16 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 
 from feedvault import urls
 from feedvault.stages.backfill.harvest import Harvest
+from feedvault.stages.backfill.inspection import Inspector
 from feedvault.stages.backfill.journal import Journal
 from feedvault.stages.backfill.paging import PagingTrail
 from feedvault.stages.backfill.request import LEFT, Backfill
 from feedvault.stages.backfill.sitemap import SitemapTrail
-from feedvault.stages.backfill.trail import Trail
+from feedvault.stages.backfill.trail import Means, Trail
 from feedvault.stages.backfill.walk import Walk
 from feedvault.stages.backfill.wayback import RescueTrail, WaybackTrail
 from feedvault.stages.crawl.sites import open_client
@@ -35,32 +37,41 @@ def feeds_of(roster: Roster, request: Backfill) -> list[Subscription]:
 
 
 def recover(job: Job, request: Backfill, via: str) -> Report:
-    roster, kind = Roster.read(job.store), TRAILS[via]
-    # All that goes to the Wayback Machine is one site's work, which keeps within its limits.
-    by_site: defaultdict[str, list[Trail]] = defaultdict(list)
+    roster = Roster.read(job.store)
+    by_site: defaultdict[str, list[Subscription]] = defaultdict(list)
     for feed in feeds_of(roster, request):
-        site = urls.registered_domain(job.settings.wayback_url if kind.on_wayback else feed.url)
-        if job.shard.owns(site):
-            by_site[site].append(kind(job, request, feed, roster.addresses(feed.feed_id)))
-    return asyncio.run(_walk_all(job, via, list(by_site.values()))) if by_site else Report()
+        # All that goes to the Wayback Machine is one site's work, which keeps within its limits.
+        asked = job.settings.wayback_url if TRAILS[via].on_wayback else feed.url
+        if job.shard.owns(site := urls.registered_domain(asked)):
+            by_site[site].append(feed)
+    return asyncio.run(_walk_all(job, request, via, roster, by_site)) if by_site else Report()
 
 
-async def _walk_all(job: Job, via: str, sites: Sequence[Sequence[Trail]]) -> Report:
+async def _walk_all(
+    job: Job,
+    request: Backfill,
+    via: str,
+    roster: Roster,
+    by_site: Mapping[str, Sequence[Subscription]],
+) -> Report:
     harvest, turns = Harvest(job), asyncio.Semaphore(SITES_AT_ONCE)
     deadline = time.monotonic() + job.settings.crawl_minutes * 60
 
-    async def walk_site(trails: Sequence[Trail]) -> None:
+    async def walk_site(means: Means, feeds: Sequence[Subscription]) -> None:
         async with turns:
-            for trail in trails:
-                steps = job.store.rows(BACKFILL_STEPS, feed_id=[trail.feed.feed_id], via=[via])
-                journal = Journal(steps, trail.request)
+            for feed in feeds:
+                steps = job.store.rows(BACKFILL_STEPS, feed_id=[feed.feed_id], via=[via])
+                journal = Journal(steps, request)
                 if not journal.ended:
-                    left = await Walk(via, trail, journal, harvest).run(client, deadline)
+                    trail = TRAILS[via](means, feed, roster.addresses(feed.feed_id))
+                    left = await Walk(via, trail, journal, harvest).run(deadline)
                     harvest.report.count(LEFT, left)
-                if via == "sitemap" and trail is not trails[-1]:
+                if via == "sitemap" and feed is not feeds[-1]:
                     await harvest.commit()  # the site's other feeds have the same sitemap
 
-    async with open_client(job) as client:
-        await asyncio.gather(*map(walk_site, sites))
+    with closing(Inspector(job.settings.extract_timeout)) as inspector:
+        async with open_client(job) as client:
+            means = Means(job, request, client, inspector)
+            await asyncio.gather(*(walk_site(means, feeds) for feeds in by_site.values()))
     await harvest.commit()
     return harvest.report

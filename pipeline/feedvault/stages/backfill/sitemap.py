@@ -12,12 +12,10 @@ from feedvault.feeds.history.articles import ArticleShapes, Likelihood, date_in
 from feedvault.feeds.leads import site_of
 from feedvault.feeds.model import Entry, Feed
 from feedvault.feeds.parsing import LARGEST_UNPACKED, parse_feed
-from feedvault.fetch.client import Client
 from feedvault.fetch.messages import PAGE_TYPES, Request, Response
 from feedvault.stages.backfill.trail import ATTEMPTS, Page, Trail, Yield
 from feedvault.store.schema.crawling import CAPTURES
 from feedvault.store.schema.feeds import ITEMS, Lead
-from feedvault.zones import extract
 
 _FEED_PAGES = """
     SELECT DISTINCT coalesce(final_url, items.url) AS url
@@ -42,9 +40,9 @@ class SitemapTrail(Trail):
         absent = lead.kind in ("usual sitemap", "possible page") and not response.transient
         return Yield() if absent else super().failed(lead, response)
 
-    async def read(self, lead: Lead, response: Response, client: Client) -> Yield:
+    async def read(self, lead: Lead, response: Response) -> Yield:
         if lead.kind == "live":
-            return await self._find_sitemaps(response, client)
+            return await self._find_sitemaps(response)
         if lead.kind.endswith("page"):
             return await asyncio.to_thread(self._read_page, lead, response)
         try:
@@ -54,13 +52,13 @@ class SitemapTrail(Trail):
                 return Yield()
             raise
 
-    async def _find_sitemaps(self, response: Response, client: Client) -> Yield:
+    async def _find_sitemaps(self, response: Response) -> Yield:
         feed = parse_feed(response.body, response.url, response.content_type)
         # Never merely where the items point: a link blog's are other people's sites.
         homes = [url for url in (feed.site_url, feed.url) if url]
         carried = set(map(site_of, self._examples))
         home = next((url for url in homes if site_of(url) in carried), homes[0])
-        if named := await client.sitemaps(home):
+        if named := await self.client.sitemaps(home):
             return Yield([Lead(url, "sitemap") for url in named])
         return Yield([Lead(url, "usual sitemap") for url in self._usual(home)])
 
@@ -96,16 +94,18 @@ class SitemapTrail(Trail):
         ):
             return Yield()
         try:
-            page = extract(response.body, url=response.url, content_type=response.content_type)
-        except PageError:
+            byline = self.inspector.byline(response)
+        except PageError as error:
+            return Yield(gap=f"{lead.url}: {error}")
+        if byline is None:
             return Yield()
-        published_at = lead.published_at or page.published_at or date_in(response.url)
-        is_article = page.text and (published_at or lead.kind == "page")
-        if not is_article or not self.request.wants(published_at or lead.modified_at):
+        stated = lead.published_at or byline.published_at
+        dated = stated or date_in(response.url)
+        is_article = dated or lead.kind == "page"
+        if not is_article or not self.request.wants(dated or lead.modified_at):
             return Yield()
-        stated = lead.published_at or page.published_at
-        entry = Entry(lead.url, title=page.title or "", published_at=stated, authors=page.authors)
-        feed = Feed(self.feed.url, "sitemap", language=page.language, entries=(entry,))
+        entry = Entry(lead.url, title=byline.title, published_at=stated, authors=byline.authors)
+        feed = Feed(self.feed.url, "sitemap", language=byline.language, entries=(entry,))
         return Yield(feed=feed, source="sitemap", page=Page(lead.url, response))
 
     def _is_too_old(self, location: sitemaps.Location) -> bool:

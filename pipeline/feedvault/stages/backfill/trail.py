@@ -8,6 +8,7 @@ from datetime import datetime
 from feedvault.feeds.model import Feed
 from feedvault.fetch.client import Client
 from feedvault.fetch.messages import FEED_TYPES, Request, Response
+from feedvault.stages.backfill.inspection import Inspector
 from feedvault.stages.backfill.request import Backfill
 from feedvault.stages.job import Job
 from feedvault.stages.subscriptions import with_credentials
@@ -39,6 +40,16 @@ class Yield:
     gap: str | None = None
 
 
+@dataclass(frozen=True)
+class Means:
+    """What all the trails of one step share."""
+
+    job: Job
+    request: Backfill
+    client: Client
+    inspector: Inspector
+
+
 class Trail(ABC):
     """One way into one feed's past."""
 
@@ -48,10 +59,11 @@ class Trail(ABC):
     """Each document leads to the next, so one that comes twice means a loop."""
     on_wayback = False
 
-    def __init__(
-        self, job: Job, request: Backfill, feed: Subscription, addresses: Sequence[str]
-    ) -> None:
-        self.job, self.request, self.feed, self.addresses = job, request, feed, addresses
+    def __init__(self, means: Means, feed: Subscription, addresses: Sequence[str]) -> None:
+        """`addresses` are where the feed is and has been, the latest first."""
+        self.job, self.request = means.job, means.request
+        self.client, self.inspector = means.client, means.inspector
+        self.feed, self.addresses = feed, addresses
 
     def first_leads(self) -> list[Lead]:
         return [Lead(self.feed.url, "live")]
@@ -64,5 +76,5 @@ class Trail(ABC):
         return Yield(gap=f"{lead.url}: {response.error or response.status}")
 
     @abstractmethod
-    async def read(self, lead: Lead, response: Response, client: Client) -> Yield:
+    async def read(self, lead: Lead, response: Response) -> Yield:
         """Raises FeedError if the body is not what the lead promised."""

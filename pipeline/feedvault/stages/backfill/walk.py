@@ -8,7 +8,6 @@ from dataclasses import replace
 from feedvault import urls
 from feedvault.errors import FeedError
 from feedvault.feeds.model import Feed
-from feedvault.fetch.client import Client
 from feedvault.fetch.messages import Response
 from feedvault.ids import digest
 from feedvault.stages.backfill.harvest import Harvest
@@ -29,7 +28,7 @@ class Walk:
         self._seen_pages: set[str] = set()
         self._loop: str | None = None
 
-    async def run(self, client: Client, deadline: float) -> int:
+    async def run(self, deadline: float) -> int:
         """Walk to the end, or until the deadline. Says how many documents are left for later."""
         self._queue(self._trail.first_leads())
         asked = failures = 0
@@ -42,7 +41,7 @@ class Walk:
             if step is None and time.monotonic() >= deadline:
                 return len(self._waiting)
             lead = self._waiting.popleft()
-            step = step or await self._take(lead, client)
+            step = step or await self._take(lead)
             asked += self._journal.is_current(step)
             failures = failures + 1 if step.transient else 0
             whole = whole and not step.transient
@@ -75,9 +74,9 @@ class Walk:
         self._waiting.extendleft(reversed(fresh.values()))
         self._trail.job.progress(0, len(fresh))
 
-    async def _take(self, lead: Lead, client: Client) -> BackfillStep:
-        response = await client.get(self._trail.ask(lead))
-        found = await self._read(lead, response, client)
+    async def _take(self, lead: Lead) -> BackfillStep:
+        response = await self._trail.client.get(self._trail.ask(lead))
+        found = await self._read(lead, response)
         step = replace(
             self._step(lead.url, lead.kind, found.gap),
             http_status=response.status,
@@ -101,11 +100,11 @@ class Walk:
         await self._harvest.add(step, response, sighting, found.page)
         return step
 
-    async def _read(self, lead: Lead, response: Response, client: Client) -> Yield:
+    async def _read(self, lead: Lead, response: Response) -> Yield:
         if not response.ok:
             return self._trail.failed(lead, response)
         try:
-            return await self._trail.read(lead, response, client)
+            return await self._trail.read(lead, response)
         except FeedError as error:
             return Yield(gap=f"{lead.url}: {error}")
 
@@ -127,5 +126,6 @@ class Walk:
 
 
 def _fingerprint(feed: Feed) -> str | None:
-    listed = sorted(f"{entry.url} {entry.title} {entry.published_raw}" for entry in feed.entries)
+    """Without dates and tracking parameters, which some feeds make anew for each request."""
+    listed = sorted((urls.address(e.url or ""), e.title, e.description) for e in feed.entries)
     return digest(*listed) if listed else None

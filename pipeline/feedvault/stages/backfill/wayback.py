@@ -7,7 +7,6 @@ from feedvault.errors import FeedError
 from feedvault.feeds.dates import parse_date
 from feedvault.feeds.history import wayback
 from feedvault.feeds.parsing import parse_feed
-from feedvault.fetch.client import Client
 from feedvault.fetch.messages import Request, Response
 from feedvault.stages.backfill.trail import ATTEMPTS, Page, Trail, Yield
 from feedvault.stages.subscriptions import with_credentials
@@ -52,7 +51,11 @@ class _OnWayback(Trail):
 
     def ask(self, lead: Lead) -> Request:
         share = 1 if lead.kind.endswith("listing") else 1 / wayback.COPIES_PER_LISTING
-        return Request(lead.url, delay=self.job.settings.wayback_delay * share, attempts=ATTEMPTS)
+        delay = self.job.settings.wayback_delay
+        throttled = delay * wayback.LISTINGS_PER_PAUSE
+        return Request(
+            lead.url, delay=delay * share, pause_if_throttled=throttled, attempts=ATTEMPTS
+        )
 
     def failed(self, lead: Lead, response: Response) -> Yield:
         refusal = wayback.refusal(response.body)
@@ -69,7 +72,7 @@ class WaybackTrail(_OnWayback):
         listings = (wayback.listing_url(self.service, url, self.request.since) for url in distinct)
         return [Lead(url, "listing") for url in listings]
 
-    async def read(self, lead: Lead, response: Response, client: Client) -> Yield:
+    async def read(self, lead: Lead, response: Response) -> Yield:
         if lead.kind == "listing":
             listing = wayback.read_listing(response.body, lead.url)
             # Newest first, so that an item is recorded as it was last seen.
@@ -96,12 +99,12 @@ class RescueTrail(_OnWayback):
         }
         return [Lead(url, "page listing") for url in self._pages]
 
-    async def read(self, lead: Lead, response: Response, client: Client) -> Yield:
+    async def read(self, lead: Lead, response: Response) -> Yield:
         page_url = self._pages[lead.url]
         gap = "the page is gone, and the Wayback Machine has no copy"
         for copy in wayback.read_listing(response.body, lead.url).copies[:COPIES_TRIED]:
             lead = Lead(copy.url(self.service), "page copy")
-            answer = await client.get(self.ask(lead))
+            answer = await self.client.get(self.ask(lead))
             if answer.ok:
                 served_at = _served(lead, answer).captured_at
                 return Yield(page=Page(page_url, answer, served_at))

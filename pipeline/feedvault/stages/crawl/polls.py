@@ -125,6 +125,7 @@ def _record(job: Job, batch: Sequence[Polled], last: dict[str, Poll]) -> Report:
             recorded = next(results)
             report.count("new items", recorded.new)
             report.count("changed items", recorded.changed)
+            report.count("feeds cut off", feed.cut_off)
             dates = [entry.published_at for entry in feed.entries]
             row = with_items(row, dates, listed=len(recorded.item_ids), new=recorded.new)
             row = with_validators(row, polled.response, whole=not feed.cut_off)

@@ -85,9 +85,10 @@ def next_visit(capture: Capture, response: Response) -> datetime | None:
     now = capture.captured_at
     if capture.error:
         waits = TRANSIENT_WAITS if response.transient else LASTING_WAITS
-        if capture.failures > len(waits):
+        # A site that says when to come back, as by a long Crawl-delay, has not lost the page.
+        if capture.failures > len(waits) and not response.retry_at:
             return None
-        wait = jittered(waits[capture.failures - 1], capture.capture_id)
+        wait = jittered(waits[min(capture.failures, len(waits)) - 1], capture.capture_id)
         return max(now + wait, response.retry_at or now)
     if "html" not in (capture.content_type or "html").lower():
         return None

@@ -89,7 +89,7 @@ class _Finder:
         if source.feed:
             return Finding(source, (source,))
         # Some sites keep robots off their front page and welcome them to the feed.
-        guarded = response.fault is Fault.STATUS and not response.transient
+        guarded = response.fault in (Fault.STATUS, Fault.REFUSED) and not response.transient
         if not response.ok and not (guarded and urls.is_home(self._url)):
             return Finding(source, error=source.error)
 
