@@ -117,7 +117,7 @@ def _row(*cells: object) -> None:
     print("|", " | ".join(shown), "|", flush=True)
 
 
-MEASURES = {
+MEASURES: dict[Callable[[Trial, argparse.Namespace], None], dict[str, float]] = {
     peer: {"feeds": 80},
     stages: {"feeds": 80},
     cores: {"feeds": 200},

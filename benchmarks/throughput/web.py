@@ -20,6 +20,7 @@ from html import escape
 from multiprocessing.connection import Connection
 from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
+from typing import cast
 from urllib.parse import urlsplit
 
 NEWEST_AGE = timedelta(days=8)  # young enough for every page to have a revisit pending
@@ -71,7 +72,10 @@ class Sites:
             return 200, "text/html", self._article(site, item).page(site, item)
         if url.endswith("/robots.txt"):
             return 200, "text/plain", b"User-agent: *\nDisallow: /admin/\n"
-        return (200, "text/css", STYLESHEET) if "css" in url else (200, "image/png", IMAGE)
+        # Every image is a file of its own. Sites with the same theme or plugin share its sheets.
+        if "css" in url:
+            return 200, "text/css", STYLESHEET + f"/* {urlsplit(url).path} */".encode()
+        return 200, "image/png", IMAGE + url.encode()
 
     def _article(self, site: int, item: int) -> Article:
         return self._articles[(site * self._items + item) % len(self._articles)]
@@ -96,7 +100,7 @@ class _Proxy(asyncio.Protocol):
         self._sites, self._latency, self._received = sites, latency, b""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = transport
+        self._transport = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
         self._received += data

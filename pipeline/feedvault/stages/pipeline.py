@@ -40,7 +40,8 @@ STAGES: Mapping[str, tuple[Step, ...]] = {
     "analyze": (Step("analyze", "analyze:analyze"),),
     "extract": (
         Step("extract", "extract:extract"),
-        Step("assets", "assets:save_assets", network=True),
+        Step("assets", "assets:save_site_assets", network=True),
+        Step("offsite", "assets:save_offsite_assets", network=True),
     ),
     "wrap": (Step("wrap", "wrap.stage:wrap"),),
 }

@@ -107,7 +107,7 @@ class Store:
         if where and spec.followed and self.snapshot(spec).rows > WORTH_TWO_PASSES:
             # Finding the appends first lets the second pass skip the other rows' wide columns.
             where[SEQUENCE] = self.select(spec, f"DISTINCT {SEQUENCE}", **where)[0].to_pylist()
-        return spec.from_arrow(self.select(spec, **where))
+        return spec.from_arrow(self.select(spec, "*", **where))
 
     def sql(
         self,

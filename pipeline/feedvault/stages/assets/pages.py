@@ -58,8 +58,8 @@ class Pages:
         first = self.extraction(version)
         if first.capture_id is None:
             return None
-        where = {"captured_at": [first.captured_at], "capture_id": [first.capture_id]}
-        return next(iter(self._store.rows(CAPTURES, **where)), None)
+        times, ids = [first.captured_at], [first.capture_id]
+        return next(iter(self._store.rows(CAPTURES, captured_at=times, capture_id=ids)), None)
 
     def extraction(self, version: Version) -> Extraction:
         """The extraction that wrote the version's body. Later ones only confirmed it."""

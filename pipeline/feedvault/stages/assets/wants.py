@@ -1,15 +1,18 @@
 """Which assets to ask for, and when to ask again."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from feedvault.reconstruction.media import asset_address
 from feedvault.store.schema.assets import AssetCapture
+from feedvault.urls import registered_domain
 
 # For each page, and again for each stylesheet: a gallery must not hold up a whole site.
 MOST_STYLESHEETS = 30
 MOST_FILES = 100
+MOST_NEEDS = 300  # of a page's stylesheet and all that it imports, as imports can branch for ever
 
 # Sites redesign under the same address. An image that changes nearly always gets a new one.
 STYLESHEET_LIFE = timedelta(days=30)
@@ -20,12 +23,28 @@ RETRY_WAITS = (timedelta(hours=1), timedelta(hours=6), timedelta(days=2))
 class Want:
     url: str
     stylesheet: bool
+    root: str | None = None
+    """The page's stylesheet that led to it, unless a page names it itself."""
+
+    @property
+    def site(self) -> str:
+        return registered_domain(self.url)
 
 
-def wants_of(stylesheets: Sequence[str], files: Sequence[str]) -> Iterator[Want]:
+def wants_of(
+    stylesheets: Sequence[str], images: Sequence[str], root: str | None = None
+) -> list[Want]:
     """What a page or a stylesheet needs, as far as the limits allow."""
-    yield from (Want(url, True) for url in _first(stylesheets, MOST_STYLESHEETS))
-    yield from (Want(url, False) for url in _first(files, MOST_FILES))
+    sheets = [Want(url, True, root) for url in _first(stylesheets, MOST_STYLESHEETS)]
+    return sheets + [Want(url, False, root) for url in _first(images, MOST_FILES)]
+
+
+def needs_of(want: Want, saved: AssetCapture, led_to: Counter[str]) -> list[Want]:
+    """What a saved asset refers to. `led_to` keeps count for each of the pages' stylesheets."""
+    root = want.root or want.url
+    needs = wants_of(saved.imports, saved.links, root)[: MOST_NEEDS - led_to[root]]
+    led_to[root] += len(needs)
+    return needs
 
 
 def is_due(last: AssetCapture | None, now: datetime) -> bool:

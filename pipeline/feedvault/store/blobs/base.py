@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -40,6 +40,10 @@ class Blobs(ABC):
     @abstractmethod
     def put_new(self, key: str, data: bytes) -> bool:
         """Write unless the key is taken, and say whether this call wrote."""
+
+    @abstractmethod
+    def put_missing(self, blobs: Mapping[str, bytes]) -> None:
+        """Write many blobs that are named by their content, but for those already there."""
 
     @abstractmethod
     def list(self, prefix: str) -> Iterator[Blob]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import glob
 import os
+import posixpath
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 UNFINISHED = "tmp"  # files being written; a killed process leaves its own here
+PARALLEL_FLUSHES = 16
 
 
 class FolderBlobs(Blobs):
@@ -52,6 +55,26 @@ class FolderBlobs(Blobs):
             file.write(data)
         return not taken
 
+    def put_missing(self, blobs: Mapping[str, bytes]) -> None:
+        """A disk takes milliseconds to flush a file, and hardly longer to flush many at once."""
+        drafts: dict[Path, Path] = {}
+        with self._explaining("write", posixpath.commonpath(list(blobs) or [""])):
+            (self.root / UNFINISHED).mkdir(parents=True, exist_ok=True)
+            try:
+                for key, data in blobs.items():
+                    if not (path := self.root / key).exists():
+                        drafts.setdefault(path, self._draft()).write_bytes(data)
+                with ThreadPoolExecutor(PARALLEL_FLUSHES) as pool:
+                    list(pool.map(_flush, drafts.values()))
+                for folder in {path.parent for path in drafts}:
+                    folder.mkdir(parents=True, exist_ok=True)
+                for path, draft in drafts.items():
+                    draft.replace(path)
+            except OSError:
+                for draft in drafts.values():
+                    draft.unlink(missing_ok=True)
+                raise
+
     def list(self, prefix: str) -> Iterator[Blob]:
         for folder, _, names in os.walk(self.root / prefix):
             for path in (Path(folder, name) for name in names):
@@ -77,9 +100,12 @@ class FolderBlobs(Blobs):
     def delta_options(self) -> dict[str, str]:
         return {}
 
+    def _draft(self) -> Path:
+        return self.root / f"{UNFINISHED}/{secrets.token_hex(12)}"
+
     @contextmanager
     def _publishing(self, key: str, publish: Callable[[Path, Path], None]) -> Iterator[IO[bytes]]:
-        draft, path = self.root / UNFINISHED / secrets.token_hex(12), self.root / key
+        draft, path = self._draft(), self.root / key
         with self._explaining("write", key):
             draft.parent.mkdir(parents=True, exist_ok=True)
             try:
@@ -99,3 +125,8 @@ class FolderBlobs(Blobs):
         except OSError as error:
             cause = error.strerror or error
             raise StorageError(f"Cannot {verb} {self.root / key}: {cause}") from error
+
+
+def _flush(path: Path) -> None:
+    with path.open("r+b", buffering=0) as file:
+        os.fsync(file.fileno())

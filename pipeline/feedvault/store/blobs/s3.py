@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 ATTEMPTS = 4
+PARALLEL_WRITES = 8  # within the ten connections that boto3 keeps
 CLIENT = Config(
     connect_timeout=10,
     retries={"mode": "standard", "total_max_attempts": ATTEMPTS},
@@ -88,6 +90,10 @@ class S3Blobs(Blobs):
                     raise
                 return False
         return True
+
+    def put_missing(self, blobs: Mapping[str, bytes]) -> None:
+        with ThreadPoolExecutor(PARALLEL_WRITES) as pool:
+            list(pool.map(self.put_new, blobs, blobs.values()))
 
     def list(self, prefix: str) -> Iterator[Blob]:
         folder = self._prefix + (f"{prefix.rstrip('/')}/" if prefix else "")
