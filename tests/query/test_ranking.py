@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from feedvault.query.collection import Collection
 from feedvault.query.index import by_term
 from feedvault.query.postings import Document, coalesce, postings_of
-from feedvault.query.ranking import K1, TITLE_WEIGHT, B, Collection, rank
+from feedvault.query.ranking import K1, TITLE_WEIGHT, B, rank
 from feedvault.query.syntax import Query
 
 WORDS = st.sampled_from(["ant", "bee", "cat"])

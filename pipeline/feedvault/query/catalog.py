@@ -13,10 +13,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from feedvault.query.collection import Collection, Mask, find_slots
 from feedvault.query.index import read_lengths
 from feedvault.query.postings import Integers
-from feedvault.query.ranking import Collection, Mask, find_slots
 from feedvault.query.views import select
+from feedvault.semantics.language import primary_language
 from feedvault.semantics.terms import fold
 from feedvault.store import Snapshot, Store
 from feedvault.store.schema.index import POSTINGS
@@ -100,7 +101,7 @@ class Catalog:
         return not len(self.unindexed) or self._index == self._store.snapshot(POSTINGS)
 
     def in_language(self, language: str) -> Mask:
-        return self._languages.readings_with(language.strip().lower().replace("_", "-"))
+        return self._languages.readings_with(primary_language(language) or "")
 
     def in_category(self, category: str) -> Mask:
         return self._categories.readings_with(fold(category.strip()))
@@ -123,7 +124,7 @@ class Catalog:
 
     @cached_property
     def _languages(self) -> Facet:
-        return Facet(self._select("[lower(language)]")[0], lambda tag: {tag, tag.partition("-")[0]})
+        return Facet(self._select("[language]")[0], lambda tag: [primary_language(tag) or "und"])
 
     @cached_property
     def _categories(self) -> Facet:

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from feedvault.errors import NotFoundError
 from feedvault.query.catalog import Catalog, microseconds
+from feedvault.query.collection import Mask
 from feedvault.query.postings import Integers
-from feedvault.query.ranking import Mask
 from feedvault.query.views import select
 from feedvault.semantics.terms import fold
 from feedvault.store import Store

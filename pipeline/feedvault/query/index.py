@@ -37,9 +37,10 @@ def read_lengths(reader: RowGroups, index: Snapshot) -> dict[str, Postings]:
 
 def by_term(rows: pa.Table) -> dict[str, Postings]:
     """Index rows as postings, leaving out those of other tokenizers."""
-    grouped: dict[str, list[pa.Table]] = {}
-    labels = zip(rows["term"].to_pylist(), rows["tokenizer"].to_pylist(), strict=True)
-    for at, (term, tokenizer) in enumerate(labels):
+    terms, tokenizers = rows["term"].to_pylist(), rows["tokenizer"].to_pylist()
+    lists = [rows[name] for name in LIST_COLUMNS if name in rows.column_names]
+    parts: dict[str, list[Postings]] = {}
+    for term, tokenizer, *values in zip(terms, tokenizers, *lists, strict=True):
         if tokenizer == TOKENIZER_VERSION:
-            grouped.setdefault(term, []).append(rows.slice(at, 1))
-    return {term: Postings.of(group) for term, group in grouped.items()}
+            parts.setdefault(term, []).append(Postings(*(v.values.to_numpy() for v in values)))
+    return {term: Postings.joined(each) for term, each in parts.items()}

@@ -5,8 +5,8 @@ and with a gap, so that no phrase runs from one into the other. Each body is als
 length term, which names its stemmer and counts all of its words.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
@@ -40,18 +40,16 @@ class Postings:
     body_ids: Integers
     counts: Integers
     title_counts: Integers
-    positions: Integers
+    positions: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
 
     @classmethod
-    def of(cls, rows: Sequence[pa.Table]) -> "Postings":
-        """A term's rows joined together. A column that was not read comes out empty."""
-
-        def values(name: str) -> Integers:
-            lists = [row[name] for row in rows if name in row.schema.names]
-            parts = [chunk.flatten().to_numpy() for each in lists for chunk in each.chunks]
-            return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.int32), *parts])
-
-        return cls(*map(values, LIST_COLUMNS))
+    def joined(cls, parts: Iterable["Postings"]) -> "Postings":
+        """A term's rows as one. Its bodies come out in order unless two attempts overlapped."""
+        ordered = sorted(parts, key=lambda part: int(part.body_ids[0]))
+        if len(ordered) == 1:
+            return ordered[0]
+        columns = ([getattr(part, name) for part in ordered] for name in LIST_COLUMNS)
+        return cls(*map(np.concatenate, columns))
 
 
 def postings_of(documents: Iterable[Document]) -> pa.Table:

@@ -9,12 +9,13 @@ import pyarrow as pa
 
 from feedvault.errors import UsageError
 from feedvault.query.catalog import UNDATED, Catalog, Moment, microseconds
+from feedvault.query.collection import Mask
 from feedvault.query.export import table_of
 from feedvault.query.feed_filter import FeedFilter
 from feedvault.query.histogram import Bar, histogram
 from feedvault.query.index import read_postings
 from feedvault.query.objects import Objects
-from feedvault.query.ranking import Mask, Ranking, best, rank, terms_needed
+from feedvault.query.ranking import Ranking, best, rank, terms_needed
 from feedvault.query.snippets import Span, highlights_in, snippet_of
 from feedvault.query.syntax import Query, parse_query
 from feedvault.query.versions import Run, runs_of

@@ -17,7 +17,6 @@ SNIPPET_CHARACTERS = 220
 _LEAD_CHARACTERS = 50  # of context before the first highlight
 _WINDOWS_TRIED = 200
 _ELLIPSIS = "…"
-_SAME_LINE = str.maketrans("\n\r\t", "   ")
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class _Occurrence:
 
 def snippet_of(text: str, phrases: Sequence[Phrase], language: str | None) -> Snippet:
     """The window with the most of the phrases in it, or the opening if it has none."""
+    text = " ".join(text.split())
     found = _occurrences(text, phrases, language)
     start, end = _whole_words(text, _best_start(found))
     opening = _ELLIPSIS if start else ""
@@ -45,7 +45,7 @@ def snippet_of(text: str, phrases: Sequence[Phrase], language: str | None) -> Sn
         for each in found
         if each.start < end and each.end > start
     )
-    return Snippet(opening + text[start:end].translate(_SAME_LINE) + closing, _merged(spans))
+    return Snippet(opening + text[start:end] + closing, _merged(spans))
 
 
 def highlights_in(text: str, phrases: Sequence[Phrase], language: str | None) -> tuple[Span, ...]:

@@ -1,0 +1,114 @@
+"""Finding a word or a phrase in the postings of its terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from feedvault.query.collection import Collection, Mask, find_slots
+from feedvault.query.postings import Integers, Postings
+from feedvault.query.syntax import Phrase
+
+# A place is one integer, with a slot in its high half and a word position in its low half. The
+# positions are counted from the middle of that half, since those of the title are negative.
+_SLOT_SHIFT = 32
+_TEXT_START = 1 << 31
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """The visible bodies that hold a phrase, in slot order, and how often each does."""
+
+    slots: Integers
+    counts: Integers
+    title_counts: Integers
+
+
+@dataclass(frozen=True)
+class _Located:
+    """A term's postings with their slots, and which of them count for the word sought."""
+
+    postings: Postings
+    slots: Integers
+    valid: Mask
+
+
+def find(phrase: Phrase, postings: Mapping[str, Postings], collection: Collection) -> Occurrences:
+    words = [_locate(word, postings, collection) for word in phrase]
+    if not all(words):
+        return Occurrences(*np.zeros((3, 0), np.int64))
+    return _of_word(words[0]) if len(words) == 1 else _of_phrase(words, collection)
+
+
+def _locate(word: str, postings: Mapping[str, Postings], collection: Collection) -> list[_Located]:
+    located = []
+    for term, stemmers in collection.terms(word).items():
+        if found := postings.get(term):
+            slots, valid = find_slots(collection.body_ids, found.body_ids)
+            valid &= collection.visible[slots]
+            if not stemmers.all():
+                valid &= stemmers[collection.stemmer_numbers[slots]]
+            if valid.any():
+                located.append(_Located(found, slots, valid))
+    return located
+
+
+def _of_word(terms: list[_Located]) -> Occurrences:
+    """A word's terms may stand for the same tokens, so in each body the greatest count holds."""
+    slots = np.concatenate([term.slots[term.valid] for term in terms])
+    counts = np.concatenate([term.postings.counts[term.valid] for term in terms])
+    title_counts = np.concatenate([term.postings.title_counts[term.valid] for term in terms])
+    if _ascending(slots):
+        return Occurrences(slots, counts, title_counts)
+    order = np.argsort(slots, kind="stable")
+    firsts = _run_starts(slots[order])
+    return Occurrences(
+        slots[order[firsts]],
+        np.maximum.reduceat(counts[order], firsts),
+        np.maximum.reduceat(title_counts[order], firsts),
+    )
+
+
+def _of_phrase(words: list[list[_Located]], collection: Collection) -> Occurrences:
+    holders = (collection.mask_of(term.slots[term.valid] for term in word) for word in words)
+    candidates = reduce(np.logical_and, holders)
+    implied = (_phrase_starts(word, candidates, offset) for offset, word in enumerate(words))
+    starts = reduce(_intersection, implied)
+    slots, in_title = starts >> _SLOT_SHIFT, starts & _TEXT_START == 0
+    firsts = _run_starts(slots)
+    counts = np.diff(firsts, append=len(slots))
+    return Occurrences(slots[firsts], counts, np.add.reduceat(in_title, firsts, dtype=np.int64))
+
+
+def _phrase_starts(terms: list[_Located], candidates: Mask, offset: int) -> Integers:
+    """The places at which a phrase would start, given that this word is `offset` words in."""
+    places = np.concatenate([_places(term, candidates) for term in terms]) - offset
+    if _ascending(places):
+        return places
+    places.sort(kind="stable")
+    return places[_run_starts(places)]
+
+
+def _places(term: _Located, candidates: Mask) -> Integers:
+    wanted, counts = term.valid & candidates[term.slots], term.postings.counts
+    origins = (term.slots[wanted] << _SLOT_SHIFT) + _TEXT_START
+    places: Integers = np.repeat(origins, counts[wanted])
+    places += term.postings.positions[np.repeat(wanted, counts)]
+    return places
+
+
+def _intersection(first: Integers, second: Integers) -> Integers:
+    # A stable sort of two sorted runs is one merge, several times as fast as np.intersect1d.
+    merged = np.concatenate([first, second])
+    merged.sort(kind="stable")
+    return merged[1:].compress(merged[1:] == merged[:-1])
+
+
+def _ascending(values: Integers) -> bool:
+    return bool((values[1:] > values[:-1]).all())
+
+
+def _run_starts(ordered: Integers) -> Integers:
+    """Where each run of equal values begins. None of them is negative."""
+    return np.flatnonzero(np.diff(ordered, prepend=-1))
