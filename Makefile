@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c infra/constraints.txt
+# Where Python may not write bytecode, every worker and task would compile the package again.
+COMPILE := $(BIN)/python -m compileall -q pipeline
 
 .PHONY: install demo test lint format test-system accuracy cluster bench-tools constraints
 
@@ -47,8 +49,10 @@ $(BIN)/uv:
 
 .venv/.installed: pyproject.toml infra/constraints.txt | $(BIN)/uv
 	$(INSTALL) -e .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml infra/constraints.txt | $(BIN)/uv
 	$(INSTALL) -e '.[dev,cluster]'
+	@$(COMPILE)
 	@touch $@ .venv/.installed

@@ -18,13 +18,14 @@ def archive(tmp_path):
     return tmp_path / "archive"
 
 
-def test_an_archive_of_format_1_opens_whole(feedvault, archive):
+def test_an_archive_of_format_1_opens_whole(feedvault, archive, tmp_path):
     found = inventory(archive)
     assert found["versions"] == RECORDED["versions"]
     assert found["views"] == RECORDED["views"]
     assert found["tables"].items() >= RECORDED["tables"].items()
     (hit, *_) = Archive(archive).search("solar sail").to_pylist()
-    assert "sail" in feedvault("show", hit["url"], "--html").out
+    feedvault("show", hit["url"], "--html", tmp_path / "page.html")
+    assert "sail" in (tmp_path / "page.html").read_text()
     feedvault("verify")
 
 

@@ -38,13 +38,19 @@ pytestmark = pytest.mark.timeout(900)
 FEEDVAULT = [sys.executable, "-m", "feedvault"]
 
 
-@pytest.fixture
-def web(monkeypatch):
-    with SampleWeb(named=True) as running:
+@contextmanager
+def sample_web():
+    with SampleWeb(named=True) as running, pytest.MonkeyPatch.context() as monkeypatch:
         for name, value in LOOPBACK.items():
             monkeypatch.setenv(name, value)
         monkeypatch.setenv("HTTP_PROXY", running.proxy)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield running
+
+
+@pytest.fixture
+def web():
+    with sample_web() as running:
         yield running
 
 
@@ -68,10 +74,17 @@ def prepared(location, web):
     return location
 
 
-@pytest.fixture
-def clean(web, tmp_path):
-    finish(start(prepared(tmp_path / "clean", web), "run"))
-    found = contents(tmp_path / "clean")
+@pytest.fixture(scope="module")
+def clean_archive(tmp_path_factory):
+    with sample_web() as web:
+        archive = prepared(tmp_path_factory.mktemp("clean"), web)
+        finish(start(archive, "run"))
+    return archive
+
+
+@pytest.fixture(scope="module")
+def clean(clean_archive):
+    found = contents(clean_archive)
     assert all(found.values()), "the comparison would be empty for some view"
     return found
 
@@ -253,8 +266,8 @@ def test_runs_a_backfill_and_compaction_side_by_side_give_what_they_give_in_turn
     assert_sound(at_once, contents(in_turn))
 
 
-def test_other_tools_read_the_tables_and_the_warc_files(clean, tmp_path):
-    archive = tmp_path / "clean"
+def test_other_tools_read_the_tables_and_the_warc_files(clean_archive):
+    archive = clean_archive
     for spec in all_tables():
         if rows := Store.open(archive).snapshot(spec).rows:
             table = DeltaTable(archive / "tables" / spec.name)
