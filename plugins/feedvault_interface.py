@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from functools import cache
 from typing import TYPE_CHECKING, Literal
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit, urlunsplit
 
 from airflow.configuration import conf
 from airflow.plugins_manager import AirflowPlugin
 
 if TYPE_CHECKING:
     from airflow.api_fastapi.auth.managers.models.base_user import BaseUser
+    from starlette.requests import Request
     from starlette.types import ASGIApp, Receive, Scope, Send
 
 PREFIX = "/feedvault"
@@ -26,29 +27,46 @@ class GuardedInterface:
     """Airflow leaves a plugin's routes public. This checks every request, static files too."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        from starlette.concurrency import run_in_threadpool
-        from starlette.exceptions import HTTPException
-        from starlette.responses import JSONResponse
+        from starlette.requests import Request
 
-        if scope["type"] != "http":
-            return
-        try:
-            scope[USER] = await _user(scope)
-            if not await run_in_threadpool(_may, scope[USER], "GET"):
-                raise HTTPException(403, f"Reading the archive needs access to {GOVERNING_DAG}")
-        except HTTPException as refusal:
-            app: ASGIApp = JSONResponse({"error": refusal.detail}, refusal.status_code)
-        else:
-            app = await run_in_threadpool(_interface)
-        await app(scope, receive, send)
+        if scope["type"] == "http":
+            answer = await _answer_to(Request(scope))
+            await answer(scope, receive, send)
 
 
-async def _user(scope: Scope) -> BaseUser:
+async def _answer_to(request: Request) -> ASGIApp:
+    """The interface, for a user who may read the archive, and otherwise what to tell them."""
     from airflow.api_fastapi.core_api.security import bearer_scheme, get_user
-    from starlette.requests import Request
+    from airflow.sdk.exceptions import AirflowNotFoundException
+    from starlette.concurrency import run_in_threadpool
+    from starlette.exceptions import HTTPException
+    from starlette.responses import RedirectResponse
 
-    request = Request(scope)
-    return await get_user(request, None, await bearer_scheme(request))
+    from feedvault.errors import FeedvaultError
+
+    try:
+        user = request.scope[USER] = await get_user(request, None, await bearer_scheme(request))
+    except HTTPException as refusal:
+        if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
+            return RedirectResponse(_login_address(request))  # someone followed a shared link
+        return _error(refusal.status_code, refusal.detail)
+    if not await run_in_threadpool(_may, user, "GET"):
+        return _error(403, f"Reading the archive needs access to the DAG {GOVERNING_DAG}")
+    try:
+        return await run_in_threadpool(_interface)
+    except (FeedvaultError, AirflowNotFoundException) as wrong_setting:
+        return _error(503, str(wrong_setting))
+
+
+def _error(status: int, message: str) -> ASGIApp:
+    from starlette.responses import JSONResponse
+
+    return JSONResponse({"error": message}, status)
+
+
+def _login_address(request: Request) -> str:
+    back = urlunsplit(("", "", request.url.path, request.url.query, ""))
+    return f"{_airflow_path()}/api/v2/auth/login?{urlencode({'next': back})}"
 
 
 def _may(user: BaseUser, method: Literal["GET", "PUT"]) -> bool:
@@ -77,13 +95,18 @@ def _interface() -> ASGIApp:
     )
 
 
-def _href() -> str:
-    return urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/") + PREFIX + "/"
+def _airflow_path() -> str:
+    return urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/")
 
 
 class FeedvaultInterface(AirflowPlugin):
     name = "feedvault"
     fastapi_apps = [{"name": "feedvault", "app": GuardedInterface(), "url_prefix": PREFIX}]  # noqa: RUF012
     external_views = [  # noqa: RUF012
-        {"name": "Archive", "href": _href(), "destination": "nav", "url_route": "feedvault"}
+        {
+            "name": "Archive",
+            "href": f"{_airflow_path()}{PREFIX}/",
+            "destination": "nav",
+            "url_route": "feedvault",
+        }
     ]

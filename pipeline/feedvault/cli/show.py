@@ -13,6 +13,7 @@ import typer
 from feedvault.cli.options import ArchiveOption, Format, FormatOption
 from feedvault.cli.output import print_rows, say
 from feedvault.cli.reading import AsOfOption, open_archive, print_styled
+from feedvault.errors import UsageError
 
 if TYPE_CHECKING:
     from feedvault.archive import Archive
@@ -41,21 +42,25 @@ Reference = Annotated[
 @commands.command()
 def show(
     reference: Reference,
+    file: Annotated[
+        Path | None, typer.Argument(help="Where --html writes. Default: standard output.")
+    ] = None,
     as_of: AsOfOption = None,
     html: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Save the page as one file that opens offline."),
-    ] = None,
+        bool, typer.Option("--html", help="Give the rebuilt page, as one file that opens offline.")
+    ] = False,
     format: FormatOption = Format.TABLE,
     archive: ArchiveOption = None,
 ) -> None:
     """Print one article with its comments, now or as of an earlier time."""
     from feedvault.query.export import table_of
 
+    if file and not html:
+        raise UsageError(f"show takes one article. To save its page as {file}, add --html")
     opened = open_archive(archive)
     version = opened.show(reference, as_of=as_of)
     if html:
-        _save_page(opened, version, html)
+        _give_page(opened, version, file)
     elif format is Format.TABLE:
         _print_article(version)
         _print_comments(opened.comments(version.object_id, as_of=as_of))
@@ -92,14 +97,16 @@ def history(
         print_styled([(f"\nGone from the web by {_time(latest.gone_at)}", "bold")])
 
 
-def _save_page(archive: Archive, version: Version, path: Path) -> None:
-    from feedvault.query.export import replacing
-    from feedvault.stages.assets.pages import offline_page
+def _give_page(archive: Archive, version: Version, file: Path | None) -> None:
+    from feedvault.stages.assets.offline import write_page
+    from feedvault.stages.assets.pages import Pages
 
-    page = offline_page(archive.store, version.version_id)
-    with replacing(path) as draft:
-        draft.write_text(page, "utf-8")
-    say(f"Wrote version {version.version} to {path}.")
+    page = Pages(archive.store).rebuilt(version)
+    if file is None or str(file) == "-":
+        typer.echo(page.encode(), nl=False)  # as bytes, since the page says that it is UTF-8
+    else:
+        write_page(page, file)
+        say(f"Wrote version {version.version} to {file}.")
 
 
 def _print_article(version: Version) -> None:

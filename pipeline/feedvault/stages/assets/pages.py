@@ -76,8 +76,3 @@ class Pages:
             if row.file and row.media_type and (data := self._store.blobs.get(row.file)):
                 assets[url] = Asset(row.final_url, row.media_type, data)
         return assets
-
-
-def offline_page(store: Store, version_id: str) -> str:
-    """A version's reconstruction as one HTML file."""
-    return Pages(store).rebuilt(Objects(store).show(version_id))

@@ -17,22 +17,22 @@ if (matchMedia("(max-width: 56rem)").matches) {
   document.querySelector("details[data-fold-when-narrow]")?.removeAttribute("open");
 }
 
-// Inside Airflow's frame, the live web opens in a tab of its own. See also sandbox/relay.js.
+// Airflow's frame may open no tab by itself, and cannot show the live web. See sandbox/relay.js.
 if ("framed" in document.body.dataset) {
-  const follow = (address) => {
-    const url = new URL(address);
-    if (url.origin === location.origin) location.assign(url);
-    else if (/^(https?|mailto):$/.test(url.protocol)) top.open(url, "_blank", "noreferrer");
-  };
+  const openTab = (url) => top.open(url, "_blank", "noreferrer");
+  document.getElementById("unframe").hidden = top === self;
+
   addEventListener("message", ({ source, data }) => {
-    const viewer = document.querySelector(".viewer");
-    if (viewer && source === viewer.contentWindow && data.follow) follow(data.follow);
+    if (!data?.follow || source !== document.querySelector(".viewer")?.contentWindow) return;
+    const url = new URL(data.follow);
+    if (url.origin === location.origin) location.assign(url);
+    else if (/^(https?|mailto):$/.test(url.protocol)) openTab(url);
   });
   addEventListener("click", (event) => {
     const link = event.target.closest("a[rel~=external]");
     if (link) {
       event.preventDefault();
-      follow(link.href);
+      openTab(link.href);
     }
   });
 }

@@ -1,0 +1,40 @@
+from datetime import UTC, datetime, timedelta
+
+from feedvault.web.troubles import FeedHealth
+
+NOW = datetime(2025, 3, 1, tzinfo=UTC)
+
+
+def feed(name="Notes", **facts):
+    return FeedHealth(name, f"https://{name}.example/feed", name, **facts)
+
+
+def messages(health):
+    return [trouble.message for trouble in health.troubles(NOW)]
+
+
+def test_the_page_puts_the_failing_feed_first_and_lists_doubtful_pages(client):
+    page = client.page("/feeds")
+    assert page.all("//*[@id='feeds']//th/a") == ["Ferry Times", "Harbour Notes"]
+    assert page.all("//*[@id='feeds']//td[@data-label='State']") == ["failing", "doubtful pages"]
+    assert "404" in page.all("//*[@id='feeds']//tbody/tr")[0]
+    assert page.all("//section[h2 = 'Doubtful pages']//th/a") == ["Lost at sea"]
+
+
+def test_feeds_are_ranked_by_what_is_being_lost():
+    worst_first = [
+        feed("dead", last_error="HTTP 500", failures=9),
+        feed("failing", last_error="HTTP 500", failures=1, doubtful=50),
+        feed("gaps", possible_gaps=1),
+        feed("broken", broken_wrappers=1),
+        feed("doubtful", doubtful=50),
+        feed("overdue", next_poll_at=NOW - timedelta(days=2)),
+        feed("healthy", next_poll_at=NOW),
+    ]
+    assert sorted(reversed(worst_first), key=lambda f: f.badness(NOW), reverse=True) == worst_first
+
+
+def test_silence_is_judged_by_the_feeds_own_pace():
+    last = NOW - timedelta(days=90)
+    assert messages(feed(last_published_at=last, q3_hours=24)) == ["Nothing new for 3 months"]
+    assert messages(feed(last_published_at=last, q3_hours=24 * 30)) == []
