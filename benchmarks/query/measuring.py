@@ -12,7 +12,6 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Cost:
-    result: Any
     cpu_ms: float
     peak_megabytes: float
 
@@ -36,7 +35,7 @@ def print_row(*cells: object) -> None:
 
 
 def _measured(function: Callable[..., Any], *arguments: Any) -> Cost:
-    result, cpu_ms = timed(function, *arguments)
+    _, cpu_ms = timed(function, *arguments)
     # getrusage would report the parent's peak where that is higher.
-    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return Cost(result, cpu_ms, int(peak[1]) / 1024)
+    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return Cost(cpu_ms, int(kilobytes) / 1024)

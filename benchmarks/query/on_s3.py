@@ -20,8 +20,8 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from benchmarks.query.generated import url_of
+from benchmarks.query.kinds import RARE, THREE
 from benchmarks.query.measuring import print_row
-from benchmarks.query.search import requests
 from feedvault.archive import Archive
 from feedvault.orchestration.services import Services
 from feedvault.settings import MEGABYTE
@@ -35,12 +35,14 @@ class Relay(socketserver.ThreadingTCPServer):
 
     def __init__(self, endpoint: str) -> None:
         super().__init__(("127.0.0.1", 0), _Relaying)
-        self.target = urlsplit(endpoint).hostname, urlsplit(endpoint).port
+        self.target = "127.0.0.1", urlsplit(endpoint).port or 80
         self.traffic: Counter[str] = Counter()
         self.lock = threading.Lock()
 
 
 class _Relaying(socketserver.BaseRequestHandler):
+    server: Relay
+
     def handle(self) -> None:
         with socket.create_connection(self.server.target) as upstream:
             while True:
@@ -61,7 +63,7 @@ def measure(relay: Relay, location: str) -> None:
         action()
         print_row(name, relay.traffic["requests"], f"{relay.traffic['bytes'] / MEGABYTE:.2f}")
 
-    words, other = requests("OR of three")[0].words, requests("OR of two rare")[0].words
+    words, other = THREE.request().words, RARE.request().words
     print_row("step", "requests", "MB")
     step("search, with an empty cache", lambda: Archive(location).search(words))
     step("the same in a new Archive", lambda: Archive(location).search(words))

@@ -8,7 +8,6 @@ from feedvault.archive import Archive
 from feedvault.query.catalog import microseconds
 from feedvault.query.ranking import K1, TITLE_WEIGHT, B
 from feedvault.query.search import Request
-from feedvault.query.syntax import parse_query
 
 
 class Fts5:
@@ -24,11 +23,12 @@ class Fts5:
         if fresh:
             self._build(archive)
 
-    def top(self, request: Request) -> list[tuple[int]] | None:
-        """None for a request that it cannot answer."""
-        if request.as_of or request.feed or request.domain or request.category:
-            return None
-        query = parse_query(request.words)
+    @staticmethod
+    def can_answer(request: Request) -> bool:
+        return not (request.as_of or request.feed or request.domain or request.category)
+
+    def top(self, request: Request) -> list[tuple[int]]:
+        query = request.query
         clauses = (" OR ".join(f'"{" ".join(p)}"' for p in clause) for clause in query.required)
         match = " AND ".join(f"({clause})" for clause in clauses)
         match += "".join(f' NOT "{" ".join(phrase)}"' for phrase in query.excluded)
@@ -55,18 +55,35 @@ class Fts5:
 
 
 class Scan:
-    """BM25 by brute force. Which versions are visible is worked out beforehand, and not timed."""
+    """BM25 by brute force. The lengths and the visible versions are worked out ahead, untimed."""
 
-    def __init__(self, archive: Archive, as_of: datetime | None) -> None:
-        self._connection = archive.connect(as_of=as_of)
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._connection = archive.connect()
         self._connection.execute("SET threads = 1")
         self._connection.execute(
-            "CREATE TABLE visible AS SELECT body_id, object_id, title, published_at, domain, "
-            "categories FROM _versions WHERE is_latest"
+            f"CREATE TABLE lengths AS SELECT body_id, {_count('text', ' ')} + 1 AS text_length "
+            "FROM stored.bodies"
+        )
+        self._find_visible(None)
+
+    def look_at(self, as_of: datetime | None) -> None:
+        if as_of != self._as_of:
+            self._find_visible(as_of)
+
+    def _find_visible(self, as_of: datetime | None) -> None:
+        self._as_of = as_of
+        query = "SELECT body_id, object_id, title, published_at, domain, categories FROM _versions"
+        latest = self._archive.sql(f"{query} WHERE is_latest", as_of=as_of)
+        self._connection.register("latest", latest)
+        self._connection.execute(
+            f"CREATE OR REPLACE TABLE visible AS SELECT *, "
+            f"text_length + {_count('title', ' ')} + 1 AS length "
+            "FROM latest JOIN lengths USING (body_id)"
         )
 
     def top(self, request: Request) -> list[tuple[str, float]]:
-        query = parse_query(request.words)
+        query = request.query
         phrases = [*query.sought, *query.excluded]
         counts = ", ".join(
             f"{_count('text', words)} + {TITLE_WEIGHT} * {_count('title', words)} AS f{n}"
@@ -85,8 +102,7 @@ class Scan:
         ]
         return self._connection.execute(f"""
             WITH counted AS MATERIALIZED (
-                SELECT object_id, published_at, domain, categories, {counts},
-                    {_count("text", " ")} + {_count("title", " ")} + 2 AS length
+                SELECT object_id, published_at, domain, categories, length, {counts}
                 FROM stored.bodies JOIN visible USING (body_id)
             )
             SELECT object_id, {score} AS score
@@ -98,7 +114,8 @@ class Scan:
 
 
 def _count(column: str, text: str) -> str:
-    return f"((strlen({column}) - strlen(replace({column}, '{text}', ''))) // {len(text)})"
+    removed = f"strlen({column}) - strlen(replace({column}, '{text}', ''))"
+    return f"if(contains({column}, '{text}'), ({removed}) // {len(text)}, 0)"
 
 
 def _filters(request: Request) -> list[str]:

@@ -21,7 +21,7 @@ def _articles(store):
 
 
 def test_search_takes_exclusions_without_quotes(feedvault):
-    (hit,) = feedvault.rows("search", "sail", "-solar")
+    (hit,) = feedvault.rows("search", "sail", "-solar", "-harbour")
     assert (hit["url"], hit["snippet"]) == (url_of("a"), "Twenty boats sail.")
     assert hit["published_at"] == "2024-01-01T12:00:00+00:00"
 
@@ -54,6 +54,10 @@ def test_sql_comes_from_an_argument_or_standard_input(feedvault, monkeypatch):
     query = "-- a comment\nSELECT MAP {'k': count(*)} AS m FROM objects"
     monkeypatch.setattr("sys.stdin", io.StringIO(query))
     assert feedvault.sql(query) == feedvault.sql("-") == [{"m": {"k": 2}}]
+
+
+def test_a_plan_keeps_its_lines(feedvault):
+    assert feedvault("sql", "EXPLAIN SELECT count(*) FROM polls").out.count("\n") > 4
 
 
 def test_export_takes_a_view_and_a_file(feedvault, tmp_path):

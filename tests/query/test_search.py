@@ -55,6 +55,7 @@ def archive(tmp_path_factory):
         ("寺", {"kyoto"}),
         ("rust 勉強会", {"tokyo"}),
         ("太阳帆 发射", {"beijing"}),
+        ("发射：太阳帆", {"beijing"}),
         ("서울", {"seoul"}),
         ("'); DROP TABLE objects; --", set()),
         ("?!", set()),
@@ -87,6 +88,8 @@ def test_the_title_counts_for_more(archive):
         ({"domain": "other.example"}, ["voile"]),
         ({"domain": "ther.example"}, []),
         ({"language": "DE"}, ["haus"]),
+        ({"language": "zh-CN"}, ["beijing"]),
+        ({"language": "english"}, []),
         ({"category": "meteo"}, ["wind"]),
         ({"category": "space", "until": "2030"}, []),
     ],
@@ -152,6 +155,11 @@ def test_an_unfinished_attempt_is_not_found_and_changes_no_score(writer):
     before = writer.commit().search("solar")
     writer.capture("crashed", "A solar flare.")
     assert writer.commit(finish=False).search("solar") == before
+
+
+def test_an_archive_whose_first_attempt_is_unfinished_has_no_hits(writer):
+    writer.capture("crashed", "A solar flare.")
+    assert writer.commit(finish=False).search("solar").num_rows == 0
 
 
 def test_an_empty_archive_has_no_hits(store):

@@ -106,6 +106,16 @@ def test_search_in_sql_gives_the_same_hits_at_the_same_time(archive):
         assert found == hits and hits.num_rows
 
 
+def test_a_connection_searches_the_archive_as_it_stood_when_opened(writer):
+    writer.capture("toll", "Twelve were hurt.", on=1)
+    connection = writer.commit().connect()
+    writer.capture("toll", "Twenty were hurt.", on=2)
+    writer.commit()
+    found = "SELECT text FROM search(?)"
+    assert connection.execute(found, ["twenty"]).fetchall() == []
+    assert connection.execute(found, ["twelve"]).fetchall() == [("Twelve were hurt.",)]
+
+
 def test_term_frequency_covers_each_period_with_articles(archive):
     query = (
         "SELECT start::TEXT, matches, occurrences, published, share FROM term_frequency('solar')"
@@ -131,6 +141,7 @@ def test_only_the_views_that_a_query_needs_are_bound(archive):
         ("SELEC 1", 'syntax error at or near "SELEC"'),
         ("SELECT titel FROM objects", '"titel" not found.*"title"'),
         ("FROM articles", "no view articles. There are: .*objects"),
+        ("FROM search", r"no view search. There are: .*search\('words'\)"),
         ("SELECT 'x'::INT", "Could not convert"),
         ("SELECT upper(1, 2)", "No function matches"),
         ("-- nothing", "The query is empty"),
@@ -153,6 +164,7 @@ def test_the_manual_lists_every_column_of_every_view(store):
     }
     listed["objects"] = listed["object_versions"]
     listed["search"] |= listed["objects"]
+    assert set(listed) == {*public_names(), "wrapped_NAME"}
     connection = Archive(store).connect()
     for name in public_names():
         call = f"{name}('word')" if name in ("search", "term_frequency") else name

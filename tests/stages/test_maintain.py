@@ -1,5 +1,6 @@
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 
@@ -49,6 +50,45 @@ def test_answers_are_the_same_afterwards_at_every_time(job, any_location):
     assert len(files_of(store, POSTINGS)) == 1
     terms = store.select(POSTINGS, "term")["term"].to_pylist()
     assert terms == sorted(set(terms))
+
+
+def test_every_query_beside_ingestion_and_upkeep_sees_a_whole_archive(job, any_location):
+    writer = Writer(Store.open(any_location, create=True))
+    archive, upkeep = Archive(any_location), replace(job, store=Store.open(any_location))
+
+    def ingest(run):
+        writer.capture(f"log{run}", f"Entry {run} of the log.")
+        writer.commit()
+
+    def texts():
+        found = archive.search("log")["snippet"], archive.sql("SELECT text FROM objects")["text"]
+        return [sorted(column.to_pylist()) for column in found]
+
+    entries = [f"Entry {run} of the log." for run in range(3)]
+    ingest(0)
+    ingest(1)
+    with ThreadPoolExecutor(2) as pool:
+        ingestion, compaction = pool.submit(ingest, 2), pool.submit(maintain, upkeep)
+        for _ in range(3):
+            assert all(seen in (entries[:2], entries) for seen in texts())
+    ingestion.result()
+    assert compaction.result().counts["small files merged"]
+    assert texts() == [entries, entries]
+
+
+def test_an_idle_reader_catches_up_after_the_log_entries_it_missed_are_deleted(job):
+    writer = Writer(job.store)
+    writer.capture("first", "A calm day.")
+    writer.commit()
+    idle = Archive(job.store.blobs.location)
+    assert idle.search("day").num_rows == 1
+    three_runs(writer)
+    entries = list(job.store.blobs.root.glob("tables/*/_delta_log/*"))
+    for entry in entries:
+        os.utime(entry, WEEK_AGO)
+    maintain(job)
+    assert not all(entry.exists() for entry in entries)
+    assert idle.search("day").num_rows == 5
 
 
 def test_a_reader_keeps_files_that_were_replaced_just_now_however_old(job):

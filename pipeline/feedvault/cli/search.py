@@ -69,8 +69,12 @@ def search(
         _print_hit(hit)
     if results.hits:
         say(f"Hits {offset + 1} to {offset + len(results.hits)} of {results.total:,}.", "dim")
+    elif results.total:
+        say(f"No hits on this page, of {results.total:,} in all.", "dim")
+    elif as_of:
+        say("No hits in what had been captured by then. --until goes by publication.", "dim")
     else:
-        say(f"No hits here, of {results.total:,} in all." if results.total else "No hits.", "dim")
+        say("No hits.", "dim")
 
 
 def _query(words: list[str]) -> str:

@@ -7,7 +7,7 @@ least to the most preferred, so the last one captured by some time is the one sh
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -36,6 +36,7 @@ def microseconds(time: datetime) -> int:
 class Moment:
     """The archive at one time. Its arrays go by slot, and mean nothing for a hidden body."""
 
+    as_of: datetime | None
     collection: Collection
     readings: Integers
     objects: Integers
@@ -87,7 +88,7 @@ class Catalog:
             slots, known = find_slots(self._body_ids, lengths[stemmer].body_ids)
             self._lengths[slots[known]] = lengths[stemmer].counts[known]
             self._stemmer_numbers[slots[known]] = number
-        self.at = lru_cache(4)(self._at)
+        self._past: Moment | None = None
 
     @cached_property
     def unindexed(self) -> Integers:
@@ -100,6 +101,14 @@ class Catalog:
             return False
         return not len(self.unindexed) or self._index == self._store.snapshot(POSTINGS)
 
+    def at(self, as_of: datetime | None) -> Moment:
+        """The present is kept, and so is the last past time that was asked for."""
+        if as_of is None:
+            return self._present
+        if not (moment := self._past) or moment.as_of != as_of:
+            moment = self._past = self._moment(as_of)
+        return moment
+
     def in_language(self, language: str) -> Mask:
         return self._languages.readings_with(primary_language(language) or "")
 
@@ -110,7 +119,7 @@ class Catalog:
         """The readings from a host or from any host below it."""
         return self._hosts.readings_with(host(domain.strip()).removeprefix("www."))
 
-    def _at(self, as_of: datetime | None) -> Moment:
+    def _moment(self, as_of: datetime | None) -> Moment:
         known = np.arange(len(self._captured))
         if as_of:
             known = np.flatnonzero(self._captured <= microseconds(as_of))
@@ -120,7 +129,12 @@ class Catalog:
         collection = Collection(
             self._body_ids, self._lengths, self._stemmer_numbers, self._stemmers, readings >= 0
         )
-        return Moment(collection, readings, self._objects[readings], self._published[readings])
+        objects, published = self._objects[readings], self._published[readings]
+        return Moment(as_of, collection, readings, objects, published)
+
+    @cached_property
+    def _present(self) -> Moment:
+        return self._moment(None)
 
     @cached_property
     def _languages(self) -> Facet:

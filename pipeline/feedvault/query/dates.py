@@ -11,6 +11,7 @@ from feedvault.errors import UsageError
 When = str | int | date | datetime
 
 _CALENDAR = re.compile(r"(\d{4})(?:[-/](\d{1,2})(?:[-/](\d{1,2}))?)?|(\d{4})(\d\d)(\d\d)")
+_FRACTION = re.compile(r"[.,]\d")
 _AGO = re.compile(r"(\d+) ?([hdwy])")
 _AGO_UNITS = {
     "h": relativedelta(hours=1),
@@ -23,9 +24,10 @@ _TICK = timedelta(microseconds=1)
 
 
 def period(when: When, now: datetime | None = None) -> tuple[datetime, datetime]:
-    """The first and the last instant that a date covers, in UTC. A time covers only itself."""
+    """The first and the last instant that a date covers, in UTC."""
     try:
-        return _period(str(when).strip(), now or utc_now())
+        text = when.isoformat(timespec="microseconds") if isinstance(when, datetime) else str(when)
+        return _period(text.strip().lower(), now or utc_now())
     except (ValueError, OverflowError):
         raise UsageError(
             f"{str(when)!r} is not a date. Write 2024, 2024-03, 2024-03-05, "
@@ -54,16 +56,22 @@ def date_range(
 
 
 def _period(text: str, now: datetime) -> tuple[datetime, datetime]:
-    if text.lower() in _DAYS_BACK:
-        text = str(now.astimezone(UTC).date() - timedelta(days=_DAYS_BACK[text.lower()]))
+    now = now.astimezone(UTC)
+    if text in _DAYS_BACK:
+        text = str(now.date() - timedelta(days=_DAYS_BACK[text]))
     if calendar := _CALENDAR.fullmatch(text):
         return _calendar_period(*(int(part) for part in calendar.groups() if part))
-    if ago := _AGO.fullmatch(text.lower()):
-        instant = now - _AGO_UNITS[ago[2]] * int(ago[1])
-    else:
-        instant = now if text.lower() == "now" else datetime.fromisoformat(text.upper())
-    instant = instant.astimezone(UTC) if instant.tzinfo else instant.replace(tzinfo=UTC)
-    return instant, instant
+    if ago := _AGO.fullmatch(text):
+        then = now - _AGO_UNITS[ago[2]] * int(ago[1])
+        return then, then
+    return (now, now) if text == "now" else _clock_period(text)
+
+
+def _clock_period(text: str) -> tuple[datetime, datetime]:
+    """Times are printed to the second, and one that is pasted back must cover what it stood for."""
+    time = datetime.fromisoformat(text.removesuffix("utc").strip().upper())
+    start = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    return start, start if _FRACTION.search(text) else start + (timedelta(seconds=1) - _TICK)
 
 
 def _calendar_period(

@@ -25,6 +25,9 @@ class Occurrences:
     title_counts: Integers
 
 
+_NOWHERE = Occurrences(*np.zeros((3, 0), np.int64))
+
+
 @dataclass(frozen=True)
 class _Located:
     """A term's postings with their slots, and which of them count for the word sought."""
@@ -35,9 +38,11 @@ class _Located:
 
 
 def find(phrase: Phrase, postings: Mapping[str, Postings], collection: Collection) -> Occurrences:
+    if not collection.size:
+        return _NOWHERE
     words = [_locate(word, postings, collection) for word in phrase]
     if not all(words):
-        return Occurrences(*np.zeros((3, 0), np.int64))
+        return _NOWHERE
     return _of_word(words[0]) if len(words) == 1 else _of_phrase(words, collection)
 
 

@@ -4,6 +4,7 @@ import logging
 import threading
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 import pyarrow as pa
 
@@ -19,7 +20,7 @@ from feedvault.query.ranking import Ranking, best, rank, terms_needed
 from feedvault.query.snippets import Span, highlights_in, snippet_of
 from feedvault.query.syntax import Query, parse_query
 from feedvault.query.versions import Run, runs_of
-from feedvault.store import Store
+from feedvault.store import Snapshot, Store
 from feedvault.store.schema.index import POSTINGS
 from feedvault.store.schema.objects import EXTRACTIONS
 
@@ -47,6 +48,10 @@ class Request:
             raise UsageError(f"Hits are sorted by {' or '.join(SORTS)}, not by {self.sort!r}")
         if self.limit < 0 or self.offset < 0:
             raise UsageError("A search's limit and offset cannot be negative")
+
+    @cached_property
+    def query(self) -> Query:
+        return parse_query(self.words)
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,7 @@ class Matches:
     def page(self) -> list[tuple[str, float]]:
         """The page's object ids and scores. Ties go by id, so that pages never overlap."""
         request, slots = self.request, self.ranking.slots
-        by_date = request.sort == "date" or not parse_query(request.words).required
+        by_date = request.sort == "date" or not request.query.required
         keys = self.moment.published[slots] if by_date else self.ranking.scores
         objects = self.moment.objects[slots]
         chosen = best(keys, objects, request.offset + request.limit)[request.offset :]
@@ -118,18 +123,13 @@ class Searcher:
 
     def search(self, request: Request) -> Results:
         matches = self.match(request)
-        scores = dict(matches.page())
-        found = self.objects.extractions(scores, matches.catalog.extractions)
-        runs = {object_id: runs_of(found[object_id], request.as_of)[-1] for object_id in scores}
-        texts = self.objects.texts(runs.values())
-        query = parse_query(request.words)
-        hits = (_hit(run, texts[run.last.body_id], scores[key], query) for key, run in runs.items())
-        return Results(tuple(hits), len(matches.ranking.slots), matches.histogram())
+        return Results(self.hits(matches), len(matches.ranking.slots), matches.histogram())
 
-    def match(self, request: Request) -> Matches:
-        catalog = self.catalog()
+    def match(self, request: Request, extractions: Snapshot | None = None) -> Matches:
+        """What matches now, or else among some earlier snapshot's extractions."""
+        catalog = self._catalog_of(extractions)
         moment = catalog.at(request.as_of)
-        query = parse_query(request.words)
+        query = request.query
         index = self._store.snapshot(POSTINGS)
         counted, placed = terms_needed(query, moment.collection)
         postings = read_postings(self._store.row_groups, index, counted, positions=False)
@@ -137,9 +137,20 @@ class Searcher:
         ranking = rank(query, postings, moment.collection, self._allowed(request, catalog, moment))
         return Matches(request, catalog, moment, ranking)
 
-    def catalog(self) -> Catalog:
+    def hits(self, matches: Matches) -> tuple[Hit, ...]:
+        """Read the objects of the page that was asked for, and cut their snippets."""
+        scores, request = dict(matches.page()), matches.request
+        found = self.objects.extractions(scores, matches.catalog.extractions)
+        runs = {object_id: runs_of(found[object_id], request.as_of)[-1] for object_id in scores}
+        texts = self.objects.texts(runs.values())
+        return tuple(
+            _hit(run, texts[run.last.body_id], scores[object_id], request.query)
+            for object_id, run in runs.items()
+        )
+
+    def _catalog_of(self, extractions: Snapshot | None) -> Catalog:
         with self._loading:
-            extractions = self._store.snapshot(EXTRACTIONS)
+            extractions = extractions or self._store.snapshot(EXTRACTIONS)
             if self._catalog is None or not self._catalog.holds_for(extractions):
                 self._catalog = Catalog(self._store, extractions)
                 if missing := len(self._catalog.unindexed):

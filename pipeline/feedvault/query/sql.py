@@ -12,7 +12,8 @@ from feedvault.errors import QueryError
 from feedvault.query import wrapped
 from feedvault.query.search import Request, Searcher
 from feedvault.query.views import Binder, explaining, public_names
-from feedvault.store import Store
+from feedvault.store import Snapshot, Store
+from feedvault.store.schema.objects import EXTRACTIONS
 
 Parameters = Sequence[object] | Mapping[str, object] | None
 
@@ -25,6 +26,7 @@ _INTROSPECTION = re.compile(
     r"\b(show|information_schema|pg_catalog|sqlite_\w+|duckdb_\w+|pragma\w*|query(_table)?\s*\()"
 )
 _UNKNOWN_TABLE = re.compile(r'Catalog Error: Table with name "?(.*?)"? does not exist')
+_SEARCHES = frozenset({"search", "term_frequency"})
 _MATCHES = "STRUCT(object_id VARCHAR, score DOUBLE, occurrences INTEGER)[]"
 
 
@@ -42,8 +44,9 @@ def connect(
     with explaining():
         binder = Binder(connection, store, as_of)
         names = [name for name in binder.names if everything or words.issuperset(name.split("."))]
-        if {"search", "term_frequency"}.intersection(names):
-            _add_search(connection, searcher or Searcher(store), as_of)
+        if _SEARCHES.intersection(names):
+            extractions = binder.snapshot(EXTRACTIONS)
+            _add_search(connection, searcher or Searcher(store), extractions, as_of)
         own = wrapped.wrapped_views(store) if everything or wrapped.PREFIX in text else {}
         binder.bind([*names, wrapped.SOURCE] if own else names)
         for statement in own.values():
@@ -85,7 +88,8 @@ def stream_sql(
     except QueryError as error:
         connection.close()
         if unknown := _UNKNOWN_TABLE.match(str(error)):
-            names = ", ".join([*public_names(), *wrapped.wrapped_views(store)])
+            views = [f"{name}('words')" if name in _SEARCHES else name for name in public_names()]
+            names = ", ".join([*views, *wrapped.wrapped_views(store)])
             raise QueryError(f"There is no view {unknown[1]}. There are: {names}") from error
         raise
 
@@ -97,10 +101,14 @@ def stream_sql(
 
 
 def _add_search(
-    connection: duckdb.DuckDBPyConnection, searcher: Searcher, as_of: datetime | None
+    connection: duckdb.DuckDBPyConnection,
+    searcher: Searcher,
+    extractions: Snapshot,
+    as_of: datetime | None,
 ) -> None:
     def matches(queries: pa.ChunkedArray) -> pa.Array:
-        tables = (searcher.match(Request(q, as_of=as_of)).to_arrow() for q in queries.to_pylist())
+        requests = (Request(words, as_of=as_of) for words in queries.to_pylist())
+        tables = (searcher.match(request, extractions).to_arrow() for request in requests)
         found = [table.to_struct_array().combine_chunks() for table in tables]
         return pa.concat_arrays([pa.ListArray.from_arrays([0, len(each)], each) for each in found])
 

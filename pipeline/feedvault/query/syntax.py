@@ -9,9 +9,10 @@ Phrase = tuple[str, ...]
 """Words that must stand side by side. A single word is a phrase of one."""
 
 _QUOTES = '"“”„«»「」＂'
+_BREAKS = ",、，。：；！？（）《》【】"  # in Chinese and Japanese, these do the work of a space
 _PART = re.compile(
     rf"(?P<minus>(?<!\S)-(?=[\w{_QUOTES}]))?"
-    rf"(?:[{_QUOTES}](?P<quoted>[^{_QUOTES}]*)[{_QUOTES}]|(?P<bare>[^\s,、，。{_QUOTES}]+))"
+    rf"(?:[{_QUOTES}](?P<quoted>[^{_QUOTES}]*)[{_QUOTES}]|(?P<bare>[^\s{_BREAKS}{_QUOTES}]+))"
 )
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s$")
 

@@ -10,12 +10,13 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from feedvault.errors import QueryError
-from feedvault.store import Snapshot, Store
+from feedvault.store import Snapshot, Store, TableSpec
 from feedvault.store.schema import all_tables
 
 # A marker is committed after the rows that it vouches for, so it must be read before them.
@@ -46,7 +47,7 @@ class Binder:
     ) -> None:
         self._connection, self._store, self._as_of = connection, store, as_of
         self._tables = {f"stored.{spec.name}": spec for spec in all_tables()}
-        self._snapshots = {f"stored.{snapshot.spec.name}": snapshot for snapshot in snapshots}
+        self._snapshots = {snapshot.spec: snapshot for snapshot in snapshots}
         self._bound: set[str] = set()
         connection.execute("CREATE SCHEMA stored")
 
@@ -65,11 +66,15 @@ class Binder:
             self._connection.execute(statement)
         self._bound.update(needed)
 
+    def snapshot(self, spec: TableSpec[Any]) -> Snapshot:
+        """The table as the views show it: as it was when first asked for."""
+        if spec not in self._snapshots:
+            self._snapshots[spec] = self._store.snapshot(spec)
+        return self._snapshots[spec]
+
     def _table(self, name: str) -> str:
         spec = self._tables[name]
-        relation = self._store.engine.relation(
-            self._snapshots.get(name) or self._store.snapshot(spec)
-        )
+        relation = self._store.engine.relation(self.snapshot(spec))
         if self._as_of and "captured_at" in spec.columns:
             relation += f" WHERE captured_at <= TIMESTAMPTZ '{self._as_of.isoformat()}'"
         return f"CREATE VIEW {name} AS FROM {relation}"
