@@ -21,11 +21,11 @@ TRACKING_NAMES = frozenset(
         *("ns_fee", "srsltid", "ttclid", "li_fat_id", "sc_cid", "s_cid", "icid", "intcmp", "ito"),
     }
 )
-# These also select content on some sites, so they go only when their value names a feed.
+# These also select content on some sites, so they go only when their value names a channel.
 REFERRER_NAMES = frozenset(
     {"ref", "referrer", "source", "src", "from", "via", "partner", "emc", "cmp", "mod", "origin"}
 )
-FEED_REFERRER = re.compile(r"(rss|atom|feed|feedburner|feedly)(?![a-z])", re.IGNORECASE)
+CHANNEL = re.compile(r"(?:rss|atom|feed|feedburner|feedly|newsletter|email|social|share)(?![a-z])")
 
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 _INDEX_PAGE = re.compile(r"/index\.(?:s?html?|php)$")
@@ -134,7 +134,7 @@ def _split(url: str) -> SplitResult | None:
 def _tracks(pair: str) -> bool:
     name, _, value = pair.lower().removeprefix("amp;").partition("=")
     if name in REFERRER_NAMES:
-        return FEED_REFERRER.match(value) is not None
+        return CHANNEL.match(value) is not None
     return name in TRACKING_NAMES or name.startswith(TRACKING_PREFIXES)
 
 

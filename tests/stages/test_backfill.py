@@ -183,6 +183,13 @@ def test_sitemaps_give_only_articles_and_each_page_is_fetched_once(job, site):
     assert not {path for path, _ in site.requests} & set(others)
 
 
+def test_the_usual_sitemap_stands_in_for_a_dead_one_that_robots_txt_names(job, site):
+    site.serve("/robots.txt", f"Sitemap: {site.url('/moved.xml')}", "text/plain")
+    site.serve("/sitemap.xml", site.url("/posts/1"), "text/plain")
+    follow(job, site, atom([2]))
+    assert backfill(job, "sitemap").recovered == 1
+
+
 def test_a_page_that_hangs_the_extractor_is_a_gap_and_is_tried_by_the_next_backfill(job, site):
     site.serve("/sitemap.xml", site.url("/posts/1"), "text/plain")
     follow(job, site, atom([2]))

@@ -47,6 +47,12 @@ def test_a_changed_link_keeps_the_story(job):
     }
 
 
+def test_a_site_that_changes_all_its_links_and_guids_keeps_its_stories(job):
+    published_at = job.clock()
+    record(job, entry(published_at=published_at))
+    assert record(job, entry(path="/2025/lock", guid="2", published_at=published_at)).new == 0
+
+
 def test_an_item_with_neither_link_nor_guid_is_recognised(job):
     assert [record(job, entry(path=None, guid=None)).new for _ in range(2)] == [1, 0]
 

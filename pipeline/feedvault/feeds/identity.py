@@ -11,6 +11,10 @@ from feedvault.ids import digest
 LISTINGS_COMPARED = 20  # the nearest, where a feed gives every entry one link and one title
 
 
+# In the name of a story whose link was another's before. Its page will show whether they are one.
+SUCCESSOR = "#after:"
+
+
 @dataclass(frozen=True)
 class Known:
     """A story that a feed has carried, as it appeared at some time."""
@@ -19,10 +23,18 @@ class Known:
     traits: Traits
 
 
-def assign_stories(entries: Sequence[Traits], known: Sequence[Known], feed_id: str) -> list[str]:
+def shares_page(story: str) -> bool:
+    """Whether the story's page, if it has one, tells other stories too."""
+    return "#" in story.partition(SUCCESSOR)[0]
+
+
+def assign_stories(
+    entries: Sequence[Traits], known: Sequence[Known], feed_id: str, *, live: bool = True
+) -> list[str]:
     """The story of each entry of one feed document. An entry listed twice gets one story twice.
 
     A new story is named by its link, so that it is the same in every feed that carries it.
+    The document is `live` unless it is an old copy, whose links may since have passed to others.
     """
     first_of = _first_listings(entries)
     distinct = {at: entries[at] for at in dict.fromkeys(first_of)}
@@ -32,7 +44,7 @@ def assign_stories(entries: Sequence[Traits], known: Sequence[Known], feed_id: s
     taken = {one.story for one in known}
     for at, entry in distinct.items():
         if at not in stories:
-            names = _names(entry, feed_id, shared=("link", entry.link) in repeated)
+            names = _names(entry, feed_id, shared=("link", entry.link) in repeated, live=live)
             stories[at] = next(name for name in names if name not in taken)
             taken.add(stories[at])
     return [stories[at] for at in first_of]
@@ -88,16 +100,20 @@ def _recognise(
 def _handles(entry: Traits) -> list[tuple[str, str]]:
     """Two entries that have none of these in common are not worth comparing."""
     keys = [("link", entry.link), ("guid", entry.guid)]
+    if entry.title and entry.published:
+        keys.append(("dated title", f"{entry.published} {entry.title}"))
     if not entry.link:
         keys += [("title", entry.title), ("description", entry.description)]
     return [key for key in keys if key[1]] or [("published", entry.published)]
 
 
-def _names(entry: Traits, feed_id: str, shared: bool) -> Iterator[str]:
+def _names(entry: Traits, feed_id: str, *, shared: bool, live: bool) -> Iterator[str]:
     """Names for a new story, the plainest first."""
-    if entry.has_own_page and not shared:
-        yield entry.link
     scope = () if entry.link else (feed_id,)
     told_by = (*scope, entry.title or entry.description, entry.published)
+    if entry.has_own_page and not shared:
+        yield entry.link
+        if live:
+            yield f"{entry.link}{SUCCESSOR}{digest(*told_by, entry.guid)}"
     yield f"{entry.link}#{digest(*told_by)}"
     yield from (f"{entry.link}#{digest(*told_by, entry.guid, n)}" for n in count())

@@ -97,7 +97,7 @@ class _Comparison:
         if {"guid", "link"} <= self.agree:
             return True  # however much a live report is rewritten
         if "link" in self.differ:
-            return "guid" in self.agree and self._has_moved()
+            return self._has_moved()
         if "guid" in self.agree:
             return "title" not in self.differ or bool(self.agree & {"published", "description"})
         if "link" in self.agree:
@@ -108,7 +108,9 @@ class _Comparison:
         return self.differ <= {"guid"} and bool(self.equal & {"title", "description"})
 
     def _has_moved(self) -> bool:
-        """One GUID under two links: a new permalink, or a GUID used again."""
+        """Two links: a new permalink, or another story that may have been given the same GUID."""
+        if "guid" not in self.agree:  # many generators make it from the link
+            return {"title", "published"} <= self.agree and "description" not in self.differ
         if "description" in self.agree:
             return True
         if "published" in self.differ:
@@ -121,7 +123,7 @@ class _Comparison:
         if "description" in self.agree or not self.differ & {"guid", "published"}:
             return True
         if "title" in self.differ:
-            return "published" in self.agree and "description" not in self.differ
+            return "published" in self.agree and "guid" not in self.differ
         if {"guid", "published"} <= self.differ:
             return "description" not in self.differ and bool(self.equal & {"title", "description"})
         return True

@@ -23,10 +23,12 @@ _RELATED = """
     FROM items SEMI JOIN (
         SELECT item_id FROM items SEMI JOIN listed USING (feed_id, address)
         UNION SELECT item_id FROM items SEMI JOIN listed USING (feed_id, guid)
+        UNION SELECT item_id FROM items SEMI JOIN listed USING (feed_id, published_at)
         UNION SELECT item_id FROM items SEMI JOIN listed USING (feed_id) WHERE address IS NULL
     ) USING (item_id)
     ORDER BY revision
 """
+_LISTED = pa.schema(map(ITEMS.schema.field, ("feed_id", "guid", "published_at", "address")))
 
 
 @dataclass(frozen=True)
@@ -84,13 +86,13 @@ def record_items(job: Job, sightings: Sequence[Sighting]) -> list[Recorded]:
 def _recall(store: Store, sightings: Sequence[Sighting]) -> defaultdict[str, _FeedPast]:
     pasts: defaultdict[str, _FeedPast] = defaultdict(_FeedPast)
     listed = [
-        {"feed_id": sighting.feed_id, "address": _address(entry), "guid": entry.guid}
+        {**vars(entry), "feed_id": sighting.feed_id, "address": _address(entry)}
         for sighting in sightings
         for entry in sighting.feed.entries
     ]
     if not listed or not (snapshot := store.snapshot(ITEMS)).files:
         return pasts
-    frame = pa.Table.from_pylist(listed, pa.schema((name, pa.string()) for name in listed[0]))
+    frame = pa.Table.from_pylist(listed, _LISTED)
     for row in store.sql(_RELATED, snapshot, listed=frame).to_pylist():
         said = (row["guid"], row["title"], row["published_at"], row["description"])
         if row["source"] == "sitemap":  # its title and date are the page's, and no feed's
@@ -106,7 +108,7 @@ def _revise(
     """The ids of a document's items, and the revisions that it adds to the feed's past."""
     entries = sighting.feed.entries
     traits = [Traits.of(e.url, e.guid, e.title, e.published_at, e.description) for e in entries]
-    stories = assign_stories(traits, past.known, sighting.feed_id)
+    stories = assign_stories(traits, past.known, sighting.feed_id, live=sighting.source == "feed")
     item_ids: dict[str, str] = {}
     revisions = []
     for entry, its_traits, story in zip(entries, traits, stories, strict=True):

@@ -73,6 +73,22 @@ def test_a_link_that_is_given_to_a_new_story_does_not_rewrite_the_old_one(blog, 
     assert blog.rows("SELECT count(*) FROM object_versions") == [(2,)]
 
 
+def test_an_entry_that_changes_in_all_but_its_link_is_known_by_its_page(blog, site):
+    for day, title in enumerate((TITLE, "Harbour hoist is back at work"), 1):
+        site.serve("/crane", article_page(title, prose(TITLE)))
+        date = f"0{day} Feb 2025 08:00:00 GMT"
+        blog.list("/crane", title, guid=f"edit-{day}", pubDate=date, description=f"{title}.")
+        blog.run()
+    assert blog.rows("SELECT title, version FROM objects") == [("Harbour hoist is back at work", 2)]
+
+
+def test_a_series_of_nearly_equal_texts_under_one_canonical_stays_apart(blog, site):
+    for title in ("Soundings, north basin", "Soundings, south basin"):
+        blog.publish(f"/{title[11:16]}", title, [title, *prose("depths")], canonical="/soundings")
+    blog.run()
+    assert len(blog.rows(TITLES)) == 2
+
+
 def test_an_item_without_a_link_is_archived_from_the_feed(blog):
     blog.items["note"] = {"title": "Fog", "guid": "note-1", "description": "No sailings today."}
     blog.run()

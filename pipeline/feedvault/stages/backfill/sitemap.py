@@ -1,6 +1,7 @@
 """A site's sitemaps. Each page that may be an article is fetched, and kept if it is one."""
 
 import asyncio
+from dataclasses import replace
 from functools import cached_property
 from urllib.parse import urljoin
 
@@ -36,7 +37,9 @@ class SitemapTrail(Trail):
 
     def failed(self, lead: Lead, response: Response) -> Yield:
         if lead.kind == "live":  # a site's pages can outlast its feed
-            return Yield([Lead(url, "usual sitemap") for url in self._usual(self.feed.url)])
+            return Yield(_usual_sitemaps(self.feed.url))
+        if lead.kind == "named sitemap":  # robots.txt often names a host that the site has left
+            return replace(super().failed(lead, response), leads=_usual_sitemaps(self.feed.url))
         absent = lead.kind in ("usual sitemap", "possible page") and not response.transient
         return Yield() if absent else super().failed(lead, response)
 
@@ -59,11 +62,8 @@ class SitemapTrail(Trail):
         carried = set(map(site_of, self._examples))
         home = next((url for url in homes if site_of(url) in carried), homes[0])
         if named := await self.client.sitemaps(home):
-            return Yield([Lead(url, "sitemap") for url in named])
-        return Yield([Lead(url, "usual sitemap") for url in self._usual(home)])
-
-    def _usual(self, home: str) -> list[str]:
-        return sitemaps.usual_sitemaps(urljoin(home, "/") if looks_like_feed(home) else home)
+            return Yield([Lead(url, "named sitemap") for url in named])
+        return Yield(_usual_sitemaps(home))
 
     def _read_sitemap(self, response: Response) -> Yield:
         sitemap = sitemaps.read_sitemap(response.body, response.url, response.content_type)
@@ -131,3 +131,8 @@ class SitemapTrail(Trail):
     @cached_property
     def _shapes(self) -> ArticleShapes:
         return ArticleShapes(self._examples)
+
+
+def _usual_sitemaps(home: str) -> list[Lead]:
+    site = urljoin(home, "/") if looks_like_feed(home) else home
+    return [Lead(url, "usual sitemap") for url in sitemaps.usual_sitemaps(site)]

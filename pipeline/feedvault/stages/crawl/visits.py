@@ -38,7 +38,7 @@ class Listing:
     revised: bool
     """The item was known, and its comment count, updated time or text has changed."""
     shares_page: bool
-    """Other stories are told on the same page."""
+    """Other stories are, or were, told on the same page."""
 
 
 @dataclass(frozen=True, slots=True)

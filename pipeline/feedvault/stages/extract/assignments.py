@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from feedvault import urls
+from feedvault.feeds.identity import shares_page
 from feedvault.ids import digest
 from feedvault.store import Store
 from feedvault.store.schema.crawling import CAPTURES, Capture
@@ -43,7 +44,7 @@ class Assignment:
 
     @property
     def shares_page(self) -> bool:
-        return "#" in self.story
+        return shares_page(self.story)
 
     @property
     def likely_the_same(self) -> bool:
@@ -126,7 +127,7 @@ def _on_page(capture: Capture, stories: dict[str, list[Item]]) -> list[Assignmen
 
 def _displaced(item: Item, others: Iterable[Item], time: datetime) -> bool:
     """Whether a page that was this story's alone has since been given to another story."""
-    return "#" not in item.story and any(
+    return not shares_page(item.story) and any(
         "#" in other.story
         and "#" not in (other.url or "")
         and item.captured_at < other.captured_at <= time

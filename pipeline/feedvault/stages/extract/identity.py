@@ -4,8 +4,16 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from feedvault import urls
+from feedvault.feeds.identity import SUCCESSOR
 from feedvault.ids import digest
-from feedvault.stages.extract.likeness import alike, same_title, sketch_of, speaks_of
+from feedvault.stages.extract.likeness import (
+    SAME_TEXT,
+    alike,
+    in_one_series,
+    same_title,
+    sketch_of,
+    speaks_of,
+)
 from feedvault.stages.extract.reading import Reading
 from feedvault.store import Store
 from feedvault.store.schema.objects import ALIASES, CLAIMS, Alias, Claim
@@ -59,8 +67,17 @@ def _claims_of(reading: Reading, now: datetime) -> list[Claim]:
 
 def _same(reading: Reading, claim: Claim, rival: Claim) -> bool:
     """A shared address proves nothing: canonicals are copied, and dead links lead to one page."""
-    text = reading.page.text if reading.page else ""
-    return alike(claim.sketch, rival.sketch) and (
-        same_title(claim.title, rival.title)
-        or (speaks_of(text, claim.title) and speaks_of(f"{text} {claim.title}", rival.title))
+    text, headline = (reading.page.text, reading.page.headline) if reading.page else ("", None)
+    own_headline, their_headline = (
+        bool(headline and title) and same_title(headline, title)
+        for title in (claim.title, rival.title)
+    )
+    if own_headline and in_one_series(claim.title, rival.title):
+        return False  # the texts of a series may differ in a few words only
+    if (own_headline or their_headline) and alike(claim.sketch, rival.sketch, SAME_TEXT):
+        return True  # whatever either feed calls it
+    if SUCCESSOR in claim.story or not alike(claim.sketch, rival.sketch):
+        return False
+    return same_title(claim.title, rival.title) or (
+        speaks_of(text, claim.title) and speaks_of(f"{text} {claim.title}", rival.title)
     )

@@ -11,6 +11,7 @@ from feedvault.semantics.tokens import tokens
 SKETCH_SIZE = 24
 SKETCHED_CHARACTERS = 20_000
 SAME_STORY = 0.5  # the share of their shingles that two copies keep through an ordinary edit
+SAME_TEXT = 0.9
 
 # Lines that a page rewrites by itself as time and readers pass.
 COUNTER = re.compile(
@@ -40,16 +41,22 @@ def sketch_of(text: str) -> tuple[int, ...]:
     return tuple(nsmallest(SKETCH_SIZE, set(map(zlib.crc32, shingles))))
 
 
-def alike(one: Sequence[int], other: Sequence[int]) -> bool:
+def alike(one: Sequence[int], other: Sequence[int], share: float = SAME_STORY) -> bool:
     """Whether two sketches are of much the same text."""
     sample = set(nsmallest(SKETCH_SIZE, {*one, *other}))
-    return bool(sample) and len(sample.intersection(one, other)) >= SAME_STORY * len(sample)
+    return bool(sample) and len(sample.intersection(one, other)) >= share * len(sample)
 
 
 def same_title(one: str | None, other: str | None) -> bool:
     """Whether one title holds the other, as when an aggregator adds its source's name."""
     ours, theirs = set(tokens(one or "")), set(tokens(other or ""))
     return ours <= theirs or theirs <= ours
+
+
+def in_one_series(one: str | None, other: str | None) -> bool:
+    """Whether two titles fill in one form, as "Report 1" and "Report 2" do."""
+    ours, theirs = set(tokens(one or "")), set(tokens(other or ""))
+    return 0 < len(ours - theirs) == len(theirs - ours) <= len(ours & theirs)
 
 
 def speaks_of(text: str, title: str | None) -> bool:
