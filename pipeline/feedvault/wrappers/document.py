@@ -112,6 +112,7 @@ class Document:
         self._parts: list[str] = []
         self._length = 0
         self._gap = ""
+        self._preformatted = 0
         self._views: dict[object, object] = {}
         self._positions: dict[Node, tuple[int, int]] = {}
         self.root = self._read(root, None)
@@ -202,19 +203,26 @@ class Document:
         if tag in _BREAKING:
             self._gap = "\n"
         if tag not in _SKIPPED:
+            self._preformatted += tag == "pre"
             if text := element.text:
                 self._write(text, node)
             for child in element:
                 node.children.append(self._read(child, node))
                 if text := child.tail:
                     self._write(text, node)
+            self._preformatted -= tag == "pre"
         if tag in _BREAKING:
             self._gap = "\n"
         node.end = self._length
         return node
 
     def _write(self, raw: str, parent: Node) -> None:
-        if not self._gap and raw[0].isspace():
+        if self._preformatted and "\n" in raw:
+            for at, line in enumerate(raw.split("\n")):
+                self._gap = "\n" if at else self._gap
+                self._write(line, parent)
+            return
+        if not self._gap and raw[:1].isspace():
             self._gap = " "
         if words := printable(" ".join(raw.split())).strip():
             gap = self._gap if self._length else ""

@@ -9,18 +9,25 @@ from itertools import islice, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from feedvault.wrappers.builders.label import template_heading, template_label
-from feedvault.wrappers.builders.table import Place, place_of
+from feedvault.wrappers.builders.label import (
+    phrases,
+    template_heading,
+    template_label,
+    words_before,
+)
+from feedvault.wrappers.builders.table import place_of
 from feedvault.wrappers.builders.tagpath import common_step
 from feedvault.wrappers.document import Node, Span
 from feedvault.wrappers.examples import Lesson
+from feedvault.wrappers.gaps import gaps
 from feedvault.wrappers.shapes import shape_of
 from feedvault.wrappers.site import Site
 
 # Each is measured from 0 to 1, and the weighted sum is added to a predicate's cost.
 WEIGHTS = {
     "missing": 0.5,  # pages of the same kind where it finds nothing
-    "gaps": 0.4,  # cells of the examples' column where it finds nothing
+    "gaps": 0.4,  # places like the examples' where it finds nothing
+    "displaced": 0.3,  # pages that have the words before the example, and their one value elsewhere
     "few": 0.15,  # of two predicates that are as believable, the one that finds more is likelier
     "several": 0.3,  # pages with several values, when every fully labelled page has one
     "scattered": 0.3,  # pages with values in several places, when most pages have one value
@@ -64,15 +71,16 @@ class Doubts:
         self._shapes = {shape_of(value) for value in self._examples}
         complete = {at: len(it.values) for at, it in enumerate(lessons) if it.labelled == "all"}
         self._known_empty = {at for at, count in complete.items() if not count}
+        self._complete = {lessons[at].page for at in complete}
         self._single = any(complete.values()) and all(len(it.values) <= 1 for it in lessons)
         self._labelled = len(lessons)
         self._distance = cache(self._measure_distance)
         self._context = cache(self._find_context)
 
-    def weigh(self, found: Found, positives: Iterable[Span]) -> float:
+    def weigh(self, found: Found, positives: Sequence[Span]) -> float:
         return sum(WEIGHTS[name] * share for name, share in self.measure(found, positives).items())
 
-    def measure(self, found: Found, positives: Iterable[Span]) -> dict[str, float]:
+    def measure(self, found: Found, positives: Sequence[Span]) -> dict[str, float]:
         filled = [spans for spans in found if spans]
         if not filled:
             return dict.fromkeys(WEIGHTS, 1)
@@ -83,7 +91,8 @@ class Doubts:
         several = fmean(len(spans) > 1 for spans in filled)
         return self._strays(sample, positives) | {
             "missing": max(0, 1 - len(filled) / max(1, len(found) - len(self._known_empty))),
-            "gaps": fmean(map(_gaps, filled)),
+            "gaps": gaps(filled, positives, self._complete),
+            "displaced": self._displacement(filled, positives[0]) if positives else 0,
             "few": _few([len(page) if len(set(page)) > 1 else 1 for page in values]),
             "several": several * self._single,
             "scattered": fmean(map(_is_scattered, filled)) * (several < 0.5),
@@ -102,6 +111,17 @@ class Doubts:
             return 0
         wordy = {value for value in everywhere if len(value) > 5}
         return fmean(value in wordy for page in pages for value in page)
+
+    def _displacement(self, pages: Found, example: Span) -> float:
+        words = words_before(example.node)
+        if not words or not self._site.usually_has(words, phrases):
+            return 0
+        return fmean(
+            not others
+            and only.document.view(phrases)[words] == 1
+            and words_before(only.node) != words
+            for only, *others in pages
+        )
 
     def _measure_distance(self, value: str) -> float:
         return max(0, min(map(shape_of(value).distance, self._shapes)) - SAME_SHAPE)
@@ -144,21 +164,6 @@ def _is_scattered(spans: Sequence[Span]) -> bool:
 
 def _ends(spans: Sequence[Span]) -> Sequence[Span]:
     return [*spans[:VALUES_SAMPLED], *spans[VALUES_SAMPLED:][-VALUES_SAMPLED:]]
-
-
-def _gaps(spans: Sequence[Span]) -> float:
-    """The share of cells without a value, in the headed columns that have values."""
-    columns: dict[tuple[int, int], list[Place]] = {}
-    for place in filter(None, (place_of(span.node) for span in spans)):
-        if place.headers:
-            columns.setdefault((id(place.grid), place.cell.column), []).append(place)
-    gaps = cells = 0
-    for (_, column), places in columns.items():
-        below = (row[column] for row in places[0].grid.slots[places[0].cell.row :])
-        rows = {cell.row for cell in below if cell and cell.lines and cell.role == "normal"}
-        gaps += len(rows - {place.cell.row for place in places})
-        cells += len(rows)
-    return gaps / max(1, cells)
 
 
 def _alternation(values: Sequence[str]) -> float:

@@ -74,7 +74,7 @@ class Evidence:
     def doubt(self, found: Found, verdict: Verdict) -> float:
         key = tuple(map(tuple, found))
         if key not in self._weighed:
-            self._weighed[key] = self.doubts.weigh(found, verdict.positives)
+            self._weighed[key] = self.doubts.weigh(found, self.in_order(verdict.positives))
         return self._weighed[key]
 
     def _spans(self, predicate: Predicate, index: int) -> list[Span]:

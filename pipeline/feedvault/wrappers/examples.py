@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,9 @@ Labelling = Literal["first", "all", "some"]
 
 MAX_OCCURRENCES = 300
 SHOWN = 80  # characters of a value in a message
+
+_AS_TYPED = str.maketrans("‘’‚“”„–—‑−", "'''\"\"\"----")
+_IGNORED = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]+")  # also soft hyphens and zero widths
 
 
 @dataclass(frozen=True)
@@ -74,8 +78,8 @@ class Lesson:
 
 
 def key_of(value: str) -> str:
-    """Values are compared without white space, which copying from a browser does not keep."""
-    return "".join(value.split())
+    """Values are compared without what copying from a browser or typing does not keep."""
+    return _IGNORED.sub("", unicodedata.normalize("NFD", value).translate(_AS_TYPED))
 
 
 def occurrences(page: Document, value: str, attribute: str | None) -> list[Span]:
@@ -105,15 +109,20 @@ def not_found(page: Document, name: str, value: str, attribute: str | None) -> W
 def _texts(fields: Mapping[str, str | Sequence[str]], name: str) -> tuple[str, ...]:
     given = fields.get(name, ())
     values = given if isinstance(given, list | tuple) else [given]
-    if not all(isinstance(value, str) and squeeze(value) for value in values):
+    if not all(isinstance(value, str) and key_of(squeeze(value)) for value in values):
         raise WrapperError(f"{name}: each example must be a text that is not empty")
     return tuple(squeeze(str(value)) for value in values)
 
 
 def _places(text: str, value: str) -> Iterator[tuple[int, int]]:
+    """Where a value stands exactly or, failing that, where the text has the same key."""
     flat = text.replace("\n", " ")
-    pattern = re.escape(value) if value in flat else " ?".join(map(re.escape, key_of(value)))
-    return (match.span() for match in re.finditer(pattern, flat))
+    if value in flat:
+        return (match.span() for match in re.finditer(re.escape(value), flat))
+    keys = {character: key_of(character) for character in set(flat)}
+    offsets = [at for at, character in enumerate(flat) for _ in keys[character]]
+    matches = re.finditer(re.escape(key_of(value)), "".join(map(keys.__getitem__, flat)))
+    return ((offsets[match.start()], offsets[match.end() - 1] + 1) for match in matches)
 
 
 def _is_whole_words(page: Document, start: int, end: int) -> bool:

@@ -24,7 +24,7 @@ RANK_COST = 0.04
 NARROWING_COST = 0.03  # for each e-fold drop in the values found
 MAX_FEATURES = 5
 SEEDS = 4  # the examples, and the negatives, that features are made from
-PROBES = 8  # spans on each unlabelled page, by which features that do the same are told apart
+PROBES = 6  # spans on each page, by which features that do the same are told apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,8 +152,7 @@ def _refinements(
     """
     positives = evidence.in_order(rule.verdict.positives)
     negatives = evidence.in_order(rule.verdict.negatives)
-    probes = [s for spans in rule.found for s in (*spans[:: 1 + len(spans) // PROBES], *spans[-1:])]
-    probes += negatives[:: 1 + len(negatives) // (4 * PROBES)]
+    probes = [span for spans in (*rule.found, negatives) for span in _sample(spans)]
     features = _features(positives, negatives, evidence, bias)
     effects = {(True,) * len(probes)}
     for feature in sorted(features, key=features.__getitem__):
@@ -165,6 +164,11 @@ def _refinements(
             verdict = evidence.verdict(evidence.execute(predicate, labelled_only=True))
             if not verdict.missed:
                 yield feature, features[feature], len(verdict.negatives)
+
+
+def _sample(spans: Sequence[Span]) -> list[Span]:
+    """Neighbours as well as a spread, since a stride may hit the same field of every record."""
+    return [*spans[:PROBES], *spans[PROBES :: 1 + len(spans) // PROBES], *spans[-1:]]
 
 
 def _with(rule: Rule, feature: Predicate, cost: float, evidence: Evidence) -> Rule:

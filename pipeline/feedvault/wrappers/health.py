@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from feedvault.markup.dom import MAX_PAGE_BYTES
-from feedvault.wrappers.builders.tagpath import names_of
+from feedvault.wrappers.builders.names import names_of
 from feedvault.wrappers.document import Document, Node
 from feedvault.wrappers.shapes import shape_of
 

@@ -18,9 +18,10 @@ STEPS_COMPARED = 8
 OBSCURITY = {
     "part of a text": 0.1,
     "part of a sentence": 0.15,
+    "cut out, though it has tags": 0.1,
     "hidden": 0.2,
     "in navigation": 0.08,
-    "not an element": 0.02,
+    "not an element": 0.04,
     "not a heading": 0.02,
 }
 _HIDING = ("display:none", "visibility:hidden")
@@ -56,6 +57,7 @@ def obscurity(span: Span) -> float:
     traits = {
         "part of a text": not span.is_whole,
         "part of a sentence": (node.end - node.start) - (span.end - span.start) > 80,
+        "cut out, though it has tags": not span.is_whole and _fills_an_element(span),
         "hidden": any(map(_is_hidden, lineage)),
         "in navigation": any(word in names for word in _NAVIGATION),
         "not an element": not node.is_element,
@@ -63,6 +65,10 @@ def obscurity(span: Span) -> float:
     }
     lateness = 0.02 * span.start / max(1, len(span.document.text))
     return lateness + sum(OBSCURITY[name] for name, present in traits.items() if present)
+
+
+def _fills_an_element(span: Span) -> bool:
+    return span.document.hosts(span.start, span.end)[0].span.place == span.place
 
 
 def _names(node: Node) -> str:

@@ -16,7 +16,8 @@ def align(fields: Mapping[str, Sequence[Span]]) -> list[dict[str, Span]]:
     A value that stands over several records, as a page's title or a cell with a rowspan does,
     goes into each of them.
     """
-    by_count = sorted(fields, key=lambda name: -len(fields[name]))
+    found = [name for name in fields if fields[name]]
+    by_count = sorted(found, key=lambda name: (-len(fields[name]), fields[name][0].start))
     records: list[dict[str, Span]] = []
     keys: list[Span] = []  # the first value that each record was given
     for name in by_count:
@@ -49,7 +50,8 @@ def _partners(keys: Sequence[Span], spans: Sequence[Span]) -> dict[int, Span]:
         free = [index for index in keys_in[home] if index not in partners]
         if len(free) < len(keys_in[home]) and _are_records(homes[home], home, keys_in):
             continue
-        for at, span in _pair([keys[index] for index in free], homes[home]):
+        outside = any(len(keys_in.get(child, ())) == len(free) for child in home.children)
+        for at, span in _pair([keys[index] for index in free], homes[home], outside):
             partners[free[at]] = span
     return _with_rowspans(keys, partners)
 
@@ -63,14 +65,18 @@ def _are_records(spans: Sequence[Span], home: Node, keys_in: Mapping[Node, objec
     )
 
 
-def _pair(keys: Sequence[Span], spans: Sequence[Span]) -> Iterator[tuple[int, Span]]:
-    """Pairs values with the keys that they share an element with, by their order."""
+def _pair(keys: Sequence[Span], spans: Sequence[Span], outside: bool) -> Iterator[tuple[int, Span]]:
+    """Pairs values with the keys that they share an element with, by their order.
+
+    `outside` says that the keys have an element to themselves, which the values are not in.
+    """
     if not keys:
         return
     starts = [key.start for key in keys]
-    if len(spans) == len(keys):
+    side_by_side = spans[-1].start < starts[0] or spans[0].start > starts[-1]
+    if len(spans) == len(keys) and side_by_side:
         yield from enumerate(spans)
-    elif len(spans) == 1 and not starts[0] < spans[0].start < starts[-1]:
+    elif len(spans) == 1 and (outside or spans[0].start < starts[0]):
         yield from ((index, spans[0]) for index in range(len(keys)))
     elif spans[0].start >= starts[0]:  # each value follows its key
         yield from {bisect_right(starts, s.start) - 1: s for s in reversed(spans)}.items()

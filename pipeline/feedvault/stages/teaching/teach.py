@@ -11,7 +11,7 @@ from itertools import islice
 
 from feedvault.errors import WrapperError
 from feedvault.wrappers import Document, Span, Wrapper
-from feedvault.wrappers.builders import BracketBuilder, Inside, TagPathBuilder
+from feedvault.wrappers.builders import BracketBuilder, Inside, PositionBuilder, TagPathBuilder
 from feedvault.wrappers.document import Node
 from feedvault.wrappers.evidence import Evidence
 from feedvault.wrappers.examples import Lesson, occurrences
@@ -30,7 +30,8 @@ TIME_ZONES = timedelta(hours=36)  # how far a page's local date may lie from the
 BIAS = (
     TagPathBuilder("name"),
     TagPathBuilder("root"),
-    Inside(TagPathBuilder("name"), BracketBuilder(reach=2)),
+    Inside(TagPathBuilder("name"), BracketBuilder(left=2, right=2)),
+    PositionBuilder(),
 )
 """Templates name their parts, so few builders are needed, and teaching stays cheap."""
 

@@ -66,7 +66,7 @@ def review(job: Job, channels: Collection[Channel]) -> Report:
 
 
 def _undisturbed(job: Job, newest: dict[Channel, Extraction]) -> set[Channel]:
-    """The channels whose wrapper fitted lately, and whose newest page has the look that it knows."""
+    """The channels whose wrapper fitted lately, and whose newest page looks as it expects."""
     taught = TaughtWrappers(job.store, {channel.domain for channel in newest})
     current = {saved.wrapper_id: saved for c in newest if (saved := taught.current(*c))}
     if job.force or not current:

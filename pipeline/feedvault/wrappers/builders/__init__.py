@@ -1,5 +1,6 @@
 """The builders, and the order among them that is the learner's bias."""
 
+from collections.abc import Sequence
 from itertools import chain
 
 from feedvault.wrappers.builders.base import Both, Builder, Inside
@@ -7,6 +8,7 @@ from feedvault.wrappers.builders.bracket import BracketBuilder
 from feedvault.wrappers.builders.formatting import FormattingBuilder
 from feedvault.wrappers.builders.label import AfterBuilder, HeadingBuilder, LabelBuilder
 from feedvault.wrappers.builders.link import LinkBuilder
+from feedvault.wrappers.builders.position import PositionBuilder, SequenceBuilder
 from feedvault.wrappers.builders.separator import SeparatorBuilder
 from feedvault.wrappers.builders.table import (
     ColumnHeaderBuilder,
@@ -32,8 +34,10 @@ __all__ = [
     "Inside",
     "LabelBuilder",
     "LinkBuilder",
+    "PositionBuilder",
     "RowHeaderBuilder",
     "SeparatorBuilder",
+    "SequenceBuilder",
     "TagPathBuilder",
     "bias_of",
 ]
@@ -42,9 +46,9 @@ _IN_CELL = TagPathBuilder("cell", names="none")
 
 FINDERS: tuple[Builder, ...] = (
     Both(_IN_CELL, ColumnHeaderBuilder()),
+    FormattingBuilder(),
     Both(TagPathBuilder("parent"), LabelBuilder()),
     Both(TagPathBuilder("cell", names="none", positioned=True), ColumnHeaderBuilder()),
-    FormattingBuilder(),
     TagPathBuilder("root"),
     TagPathBuilder("name"),
     Both(TagPathBuilder("root"), CoordinateBuilder()),
@@ -53,6 +57,7 @@ FINDERS: tuple[Builder, ...] = (
     Both(TagPathBuilder("name"), LinkBuilder()),
     Both(_IN_CELL, RowHeaderBuilder()),
     Both(_IN_CELL, CutInBuilder(exact=False)),
+    Both(TagPathBuilder("root"), SequenceBuilder()),
     Both(TagPathBuilder("node"), AfterBuilder()),
     TagPathBuilder("root", names="ancestors"),
     TagPathBuilder("root", names="none"),
@@ -61,21 +66,31 @@ FINDERS: tuple[Builder, ...] = (
 """Builders that find whole elements, lines or runs of text. What a reader goes by comes first."""
 
 CUTTERS: tuple[Builder, ...] = (
-    BracketBuilder(reach=1, form=True),
-    BracketBuilder(reach=1),
-    BracketBuilder(reach=3),
-    BracketBuilder(sides="left", form=True),
-    BracketBuilder(sides="right", form=True),
+    BracketBuilder(left=1, right=1, form=True),
+    BracketBuilder(left=1, right=1),
+    BracketBuilder(left=2, right=1),
+    BracketBuilder(left=3, right=3),
+    BracketBuilder(left=1, right=0, form=True),
+    BracketBuilder(left=0, right=1, form=True),
     SeparatorBuilder(),
-    BracketBuilder(sides="none", form=True),
+    BracketBuilder(left=0, right=0, form=True),
 )
 """Builders that cut a value out of a longer text."""
 
 
-def bias_of(finders: tuple[Builder, ...], cutters: tuple[Builder, ...]) -> tuple[Builder, ...]:
-    """Each finder alone and with each cutter inside it, and last a bracket on the whole page."""
+LAST_RESORTS: tuple[Builder, ...] = (
+    BracketBuilder(left=4, right=4, within="page"),
+    Both(TagPathBuilder("root"), CoordinateBuilder("row")),
+    PositionBuilder(),
+)
+
+
+def bias_of(
+    finders: Sequence[Builder], cutters: Sequence[Builder] = CUTTERS
+) -> tuple[Builder, ...]:
+    """Each finder alone and with each cutter inside it, and then the last resorts."""
     families = ((finder, *(Inside(finder, cutter) for cutter in cutters)) for finder in finders)
-    return (*chain.from_iterable(families), BracketBuilder(reach=4, within="page"))
+    return (*chain.from_iterable(families), *LAST_RESORTS)
 
 
-DEFAULT_BIAS = bias_of(FINDERS, CUTTERS)
+DEFAULT_BIAS = bias_of(FINDERS)

@@ -21,6 +21,7 @@ WORD = "<word>"
 CONTEXT = 80  # characters read on each side of an example
 LONGEST_VALUE = 2000
 
+_BETWEEN_PARTS = [(mark,) for mark in "|;·•"]
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _LETTER = r"[^\W\d]"
 TOKEN = re.compile(rf"{_NUMBER}|{_LETTER}+|\n|\S")
@@ -60,29 +61,29 @@ class Bracket(Predicate, kind="bracket"):
         value = _expression(self.form) or rf"\S.{{0,{LONGEST_VALUE}}}?"
         left = _expression(self.left or (() if self.form else (EDGE,)))
         right = _expression(self.right or (() if self.form else (EDGE,)))
+        if any(map(str.isalpha, self.left)) and self.right in _BETWEEN_PARTS:
+            right = f"(?:{right}|$)"  # the part that a word opens may be the last of its line
         return re.compile(rf"{left} ?({value})(?<! )(?= ?{right})", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class BracketBuilder(Builder):
-    """The tokens that all examples have around them, up to `reach` on each side.
+    """The tokens that all examples have around them, up to so many on each side.
 
     It reads within each example's host, to cut values out of it, or across the whole page.
     With `form` the values must also be made of the same kinds of token, and then one side,
     or none, may be enough.
     """
 
-    reach: int = 1
-    sides: Literal["both", "left", "right", "none"] = "both"
+    left: int = 1
+    right: int = 1
     form: bool = False
     within: Literal["host", "page"] = "host"
 
     def lgg(self, examples: Sequence[Span], site: Site) -> Bracket | None:
         contexts = [self._context(example) for example in examples]
-        left = common_prefix(before[::-1] for before, _ in contexts)[: self.reach][::-1]
-        right = common_prefix(after for _, after in contexts)[: self.reach]
-        left = left if self.sides in ("both", "left") else ()
-        right = right if self.sides in ("both", "right") else ()
+        left = common_prefix(before[::-1] for before, _ in contexts)[: self.left][::-1]
+        right = common_prefix(after for _, after in contexts)[: self.right]
         if self.form:
             form = _common_form(examples)
             bracket = Bracket(left, right, form)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -23,6 +24,7 @@ COLONS = (":", "：")
 _LABEL_CLASS = re.compile(r"label|key$|(^|[-_])(lbl|term)", re.IGNORECASE)
 _HEADING_CLASS = re.compile(r"head(er|ing)", re.IGNORECASE)
 _OPENING = re.compile(r"([^\W\d][^:\n]{0,30}): ")
+_NEXT_LABEL = re.compile(r"[|;·•] [^:\n]{1,30}: ")
 _NOISE = re.compile(r"\[[^][]*\]|\(s\)|\(\d+\)")
 _WORD = re.compile(r"[^\W_]+|[%#]")
 
@@ -79,13 +81,7 @@ def headings(document: Document) -> Captions:
 
 
 def _labels(document: Document) -> Iterator[Caption]:
-    text = document.text
-    for index, (start, end, parent) in enumerate(document.runs):
-        if text.endswith(COLONS, start, end) and end - start <= LABEL_LENGTH:
-            bare_colon = end - start == 1 and index > 0
-            yield _label(parent, document.runs[index - 1].start if bare_colon else start, end)
-        elif text[start - 1 : start] in ("\n", "") and (m := _OPENING.match(text, start, end)):
-            yield Caption(start, end, plain_words(m[1]))
+    yield from _labels_with_colons(document)
     for node in document.elements:
         if _is_short(node) and _is_label(node):
             yield _label(node, node.start, node.end)
@@ -93,6 +89,20 @@ def _labels(document: Document) -> Iterator[Caption]:
         cells = list(_row_labels(table))
         if len({cell.span.text for cell in cells}) >= 0.8 * len(cells):  # else they are data
             yield from (_label(cell, cell.start, cell.end) for cell in cells)
+
+
+def _labels_with_colons(document: Document) -> Iterator[Caption]:
+    """As in "<b>Price:</b> 3", "<b>Price</b>: 3" and "Price: 3"."""
+    text, previous = document.text, 0
+    for start, end, parent in document.runs:
+        if text.endswith(COLONS, start, end) and end - start <= LABEL_LENGTH:
+            yield _label(parent, previous if end - start == 1 else start, end)
+        elif text.startswith(COLONS, start) and start - previous <= LABEL_LENGTH:
+            yield _label(parent, previous, start)
+        elif text[start - 1 : start] in ("\n", "") and (m := _OPENING.match(text, start, end)):
+            following = _NEXT_LABEL.search(text, m.end(), end)
+            yield Caption(start, following.start() if following else end, plain_words(m[1]))
+        previous = start
 
 
 def _row_labels(parent: Node) -> Iterator[Node]:
@@ -157,6 +167,12 @@ def words_before(node: Node) -> str:
     runs = reversed(document.runs[max(0, last - 2) : last + 1])
     texts = (document.text[max(run.start, run.end - LABEL_LENGTH) : run.end] for run in runs)
     return next(filter(None, map(plain_words, texts)), "")
+
+
+def phrases(document: Document) -> Counter[str]:
+    """How often each short run of text stands on a page."""
+    short = (run for run in document.runs if run.end - run.start <= LABEL_LENGTH)
+    return Counter(plain_words(document.text[run.start : run.end]) for run in short)
 
 
 def same_words(one: str, other: str) -> bool:

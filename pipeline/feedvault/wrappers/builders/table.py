@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from feedvault.errors import PageError
 from feedvault.markup.dom import Element
@@ -205,16 +205,19 @@ class CutInBuilder(TableBuilder):
         return UnderCutIn(words, self.exact) if words else None
 
 
+@dataclass(frozen=True)
 class CoordinateBuilder(TableBuilder):
-    """The column that the examples share, spans taken into account."""
+    """The column, or the row, that the examples share, spans taken into account."""
+
+    axis: Literal["column", "row"] = "column"
 
     def generalise(self, places: Sequence[Place]) -> InCell | None:
-        column, *others = {place.cell.column for place in places}
-        return None if others else InCell(column + 1)
+        at, *others = {getattr(place.cell, self.axis) for place in places}
+        return None if others else InCell(**{self.axis: at + 1})
 
     def refine(self, examples: Sequence[Span], site: Site) -> Iterator[Predicate]:
-        for place in filter(None, (place_of(example.node) for example in examples)):
-            yield from (InCell(), InCell(place.cell.column + 1), InCell(row=place.cell.row + 1))
+        if features := list(super().refine(examples, site)):
+            yield from (InCell(), *features)
 
 
 def _has_words(text: str, words: str) -> bool:

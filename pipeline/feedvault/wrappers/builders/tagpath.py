@@ -2,31 +2,22 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
 from feedvault.markup.text import BLOCK_TAGS
 from feedvault.wrappers.builders.base import Builder
-from feedvault.wrappers.document import Document, Node, Span
+from feedvault.wrappers.builders.names import NAMING_ATTRIBUTES, template_names
+from feedvault.wrappers.document import Node, Span
 from feedvault.wrappers.predicates import NodePredicate, Predicate
 from feedvault.wrappers.site import Site
 
-NAMING_ATTRIBUTES = ("id", "itemprop", "property", "name", "rel", "role", "data-testid")
 STYLING_ATTRIBUTES = ("align", "valign", "width", "colspan", "bgcolor", "color", "size", "style")
 REFINED_LEVELS = 7
 ANY = "*"
 """Any element, for values that are links here and plain or bold there."""
-
-# Names that tell a record's number or state, and not what part of the page it is.
-_INCIDENTAL = re.compile(
-    r"\d{3}|[a-f]\d+[a-f]+\d|^(tag|category|format|status|has)-|(^|[-_])(odd|even|alt|first|last"
-    r"|active|selected|current|row-?\d+|redirect|new|visited)($|[-_])|(?-i:[a-z](Odd|Even|Alt)$)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -141,11 +132,8 @@ class TagPathBuilder(Builder):
     def refine(self, examples: Sequence[Span], site: Site) -> Iterator[Predicate]:
         """Paths that fix one thing about one element above an example."""
         for example in examples:
-            lineage = list(example.node.lineage())
-            for level, node in enumerate(lineage[:REFINED_LEVELS]):
-                below = tuple(Step(lower.tag) for lower in reversed(lineage[:level]))
-                yield from (TagPath((step, *below)) for step in _details(node))
-            named = (common_step([node], site) for node in lineage[1:])
+            yield from paths_through(example.node, _details)
+            named = (common_step([node], site) for node in islice(example.node.lineage(), 1, None))
             yield from map(Below, islice((step for step in named if step.is_named), 6))
 
     def _ends_at(self, steps: Sequence[Step]) -> bool:
@@ -163,11 +151,8 @@ def common_step(nodes: Sequence[Node], site: Site) -> Step:
     first = nodes[0]
     if first.tag == "body":  # its classes describe the one page
         return Step("body")
-    shared = [
-        mark
-        for mark in names_of(first)
-        if all(mark in names_of(node) for node in nodes[1:]) and site.usually_has(mark, _names)
-    ]
+    own, *others = (template_names(node, site) for node in nodes)
+    shared = [name for name in own if all(name in theirs for theirs in others)]
     return Step(
         first.tag,
         classes=tuple(value for name, value in shared if name == "class"),
@@ -175,25 +160,16 @@ def common_step(nodes: Sequence[Node], site: Site) -> Step:
     )
 
 
-def names_of(node: Node) -> list[tuple[str, str]]:
-    """The classes and attributes that say what an element is."""
-    marks = [("class", name) for name in node.classes]
-    if node.is_element:
-        marks += [mark for mark in node.element.items() if mark[0] in NAMING_ATTRIBUTES]
-    return [mark for mark in marks if not _is_incidental(mark[1])]
-
-
-@lru_cache(maxsize=4096)
-def _is_incidental(name: str) -> bool:
-    return bool(_INCIDENTAL.search(name)) or name == "nofollow"
+def paths_through(node: Node, steps_of: Callable[[Node], Iterable[Step]]) -> Iterator[TagPath]:
+    """Paths of bare tags down to a node, each from one of the steps that fit an element above."""
+    below: tuple[Step, ...] = ()
+    for above in islice(node.lineage(), REFINED_LEVELS):
+        yield from (TagPath((step, *below)) for step in steps_of(above))
+        below = (Step(above.tag), *below)
 
 
 def _is_inline(node: Node) -> bool:
     return node.is_element and node.tag not in BLOCK_TAGS
-
-
-def _names(document: Document) -> set[tuple[str, str]]:
-    return {mark for node in document.elements for mark in names_of(node)}
 
 
 def _details(node: Node) -> Iterator[Step]:
@@ -202,8 +178,4 @@ def _details(node: Node) -> Iterator[Step]:
     for name in (*NAMING_ATTRIBUTES, *STYLING_ATTRIBUTES):
         if value := node.get(name):
             yield Step(node.tag, attributes=((name, value),))
-    forward, backward = node.position
-    yield Step(node.tag, position=forward)
-    if backward >= -2:
-        yield Step(node.tag, position=backward)
     yield Step(node.tag)

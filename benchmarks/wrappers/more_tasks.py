@@ -1,23 +1,23 @@
-"""More wrapping tasks on the wrapper corpus's pages, each defined by an XPath and a pattern.
-
-    python benchmarks/wrapper_tasks.py CORPUS > tasks.jsonl
+"""More tasks on the wrapper corpus's pages, each defined by an XPath and a pattern.
 
 They are model-labelled, and guard against a bias that suits only the corpus's own tasks.
 """
 
-import argparse
-import gzip
-import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from feedvault.markup.dom import parse
+from benchmarks.wrappers.tasks import Task, document
+from feedvault.markup.dom import Element
 from feedvault.markup.tables import tables_in
 from feedvault.markup.text import element_text, squeeze
 
+PAGES = 10
+
 # "site.field": an XPath, or "column:" and a header; then, after " ~ ", a pattern to cut with.
 TASKS = {
-    "auto-yahoo.transmission": "//*[@id='yat-trim-engine']//div[contains(@class,'col-left')]//li[2]",
+    "auto-yahoo.transmission": "//*[@id='yat-trim-engine']"
+    "//div[contains(@class,'col-left')]//li[2]",
     "auto-yahoo.city_mpg": r"//*[@id='yat-trim-engine']//li ~ (\d+) mpg city",
     "auto-yahoo.rival_price": "//p[@class='l']/following-sibling::p[@class='price']",
     "auto-yahoo.other_trim": "//a[contains(@class,'yuimenuitemlabel')]",
@@ -75,42 +75,28 @@ TASKS = {
 }
 
 
-def values(html: bytes, definition: str) -> list[str]:
+def more_tasks(corpus: Path) -> Iterator[Task]:
+    for name, definition in sorted(TASKS.items()):
+        files = sorted(corpus.glob(f"pages/{name.split('.')[0]}/*.gz"))[:PAGES]
+        truth = {file: _values(document(file).root.element, definition) for file in files}
+        files.sort(key=lambda file: not truth[file])
+        attribute = re.search(r"/@(\w+)$", definition)
+        yield Task(name, files, [truth[f] for f in files], attribute[1] if attribute else None)
+
+
+def _values(root: Element, definition: str) -> list[str]:
     selector, _, pattern = definition.partition(" ~ ")
-    root = parse(html)
     if selector.startswith("column:"):
-        texts = list(column(root, selector.removeprefix("column:")))
+        texts = list(_column(root, selector.removeprefix("column:")))
     else:
         found = root.xpath(selector)
         texts = [squeeze(each) if isinstance(each, str) else element_text(each) for each in found]
     return [value for text in texts for value in re.findall(pattern or ".+", text)]
 
 
-def column(root, header):
+def _column(root: Element, header: str) -> Iterator[str]:
     for grid in (table.frame for table in tables_in(root)):
         for cell in grid.cells:
             headers = grid.column_headers(cell.row, cell.column)
             if cell.role == "normal" and headers and headers[-1].startswith(header):
                 yield cell.text
-
-
-def tasks(corpus: Path):
-    for name, definition in TASKS.items():
-        files = sorted(corpus.glob(f"pages/{name.split('.')[0]}/*.gz"))[:10]
-        pages = [
-            {
-                "file": str(file.relative_to(corpus)),
-                "values": values(gzip.decompress(file.read_bytes()), definition),
-            }
-            for file in files
-        ]
-        pages.sort(key=lambda page: not page["values"])
-        attribute = "href" if definition.endswith("@href") else None
-        yield {"id": name, "attribute": attribute, "pages": pages}
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Write more wrapping tasks as JSON Lines.")
-    parser.add_argument("corpus", type=Path)
-    for task in tasks(parser.parse_args().corpus):
-        print(json.dumps(task))

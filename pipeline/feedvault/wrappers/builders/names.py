@@ -1,0 +1,58 @@
+"""The classes and attributes that say what part of a template an element is."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+from feedvault.wrappers.document import Document, Node
+from feedvault.wrappers.site import Site
+
+Name = tuple[str, str]
+"""An attribute and its value. Each class is a name of its own."""
+
+NAMING_ATTRIBUTES = ("id", "itemprop", "property", "name", "rel", "role", "data-testid")
+SERIES = 3  # elements that it takes to make a list of records
+
+# Names that tell a record's number or state, and not what part of the page it is.
+_INCIDENTAL = re.compile(
+    r"\d{3}|[a-f]\d+[a-f]+\d|^(tag|category|format|status|has)-|(^|[-_])(odd|even|alt|first|last"
+    r"|active|selected|current|row-?\d+|redirect|new|visited)($|[-_])|(?-i:[a-z](Odd|Even|Alt)$)",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"\d+")
+
+
+def names_of(node: Node) -> list[Name]:
+    names = [("class", name) for name in node.classes]
+    if node.is_element:
+        names += [name for name in node.element.items() if name[0] in NAMING_ATTRIBUTES]
+    return [name for name in names if not _is_incidental(name[1])]
+
+
+def template_names(node: Node, site: Site) -> list[Name]:
+    """The names that the site's other pages use too, and that do not single out one record."""
+    names = [name for name in names_of(node) if site.usually_has(name, _lasting_names)]
+    if len(site.pages) == 1 and node.get("id") and _is_a_record(node):
+        return [name for name in names if name[0] != "id"]
+    return names
+
+
+@lru_cache(maxsize=4096)
+def _is_incidental(name: str) -> bool:
+    return bool(_INCIDENTAL.search(name)) or name == "nofollow"
+
+
+def _lasting_names(document: Document) -> set[Name]:
+    """A page's names, without those that count: "item-1", "item-2" and "item-3", once each."""
+    uses = Counter((node.tag, *name) for node in document.elements for name in names_of(node))
+    stems = {use: (*use[:2], _NUMBER.sub("0", use[2])) for use in uses if uses[use] == 1}
+    series = Counter(stems.values())
+    return {use[1:] for use in uses if use not in stems or series[stems[use]] < SERIES}
+
+
+def _is_a_record(node: Node) -> bool:
+    def build(node: Node) -> tuple[object, ...]:
+        return node.tag, node.classes, [child.tag for child in node.children]
+
+    siblings = node.parent.children if node.parent else []
+    return sum(build(sibling) == build(node) for sibling in siblings) >= SERIES
