@@ -1,117 +1,110 @@
-"""Whether a wrapper applies to a page at all, and whether what it found there can be trusted."""
+"""Whether what a wrapper found on a page can be trusted: the values' number and their shape."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
 from feedvault.markup.dom import MAX_PAGE_BYTES
-from feedvault.wrappers.builders.names import names_of
-from feedvault.wrappers.document import Document, Node
-from feedvault.wrappers.shapes import shape_of
+from feedvault.wrappers.builders.table import place_of
+from feedvault.wrappers.document import Span
+from feedvault.wrappers.shapes import Shape, shape_of
 
 Status = Literal["ok", "broken", "not_applicable"]
+Frequency = Literal["always", "sometimes", "never"]
 
-LANDMARKS_KEPT = 40
-ENOUGH_NAMED = 4  # with fewer classes and ids than this, a page is known by its bare tags
-USUAL = 0.75  # the share of pages that must have a landmark
-SAME_KIND = 0.4  # the share of landmarks that a page of the same kind has
 STRETCH = 5  # how many times longer or shorter than any seen a value may be
 FLOOD = 10  # how many times more values than ever seen a page may have
-FEW = 4  # values seen, below which their variety is unknown
+FEW = 4  # pages or values seen, below which their variety is unknown
+PLACEHOLDERS = frozenset({"-", "–", "—", "?", "n/a", "na", "none", "tba", "tbd"})
 
 
 @dataclass(frozen=True)
 class Profile:
-    """What a field's values were like on the pages that the wrapper was learned from."""
+    """What a field's values were like on the pages that the wrapper was learned from.
+
+    The default is a field that every page has once, and that may be of any shape.
+    """
 
     pages: int
-    fewest: int
-    most: int
-    shortest: int
-    longest: int
-    digits: Literal["always", "sometimes", "never"]
-    letters: Literal["always", "sometimes", "never"]
+    fewest: int = 1
+    most: int = 1
+    shortest: int = 0
+    longest: int = MAX_PAGE_BYTES
+    digits: Frequency = "sometimes"
+    letters: Frequency = "sometimes"
+    marks: str = ""
+    """The punctuation that all values had, if they have figures and a set form."""
+    full_rows: bool = False
+    """They stood under column headers, in rows that lacked no cell."""
 
     @classmethod
-    def of(cls, pages: Sequence[Sequence[str]]) -> Profile:
-        shapes = [shape_of(value) for value in {value for values in pages for value in values}]
+    def of(cls, pages: Sequence[Sequence[Span]], attribute: str | None) -> Profile:
+        spans = [span for page in pages for span in page]
+        shapes = [shape_of(value) for value in {span.value(attribute) for span in spans}]
         lengths = [shape.length for shape in shapes]
         digits = _how_often([shape.digits for shape in shapes])
         letters = _how_often([shape.letters for shape in shapes])
-        mostly_words = min(lengths) > 15 and letters == "always"
-        if digits == "always" and mostly_words and len(shapes) < FEW:
+        if digits == letters == "always" and len(shapes) < FEW and not _is_a_measure(shapes):
             digits = "sometimes"  # a title may have had a number in it by chance
-        counts = [len(values) for values in pages]
+        marks = frozenset.intersection(*(shape.marks for shape in shapes)) - {" "}
         return cls(
-            len(pages), min(counts), max(counts), min(lengths), max(lengths), digits, letters
+            pages=len(pages),
+            fewest=min(map(len, pages)),
+            most=max(map(len, pages)),
+            shortest=min(lengths),
+            longest=max(lengths),
+            digits=digits,
+            letters=letters,
+            marks="".join(sorted(marks)) if digits == "always" and len(marks) > 1 else "",
+            full_rows=fmean(map(_is_in_a_full_row, spans)) > 0.9,
         )
 
-    @classmethod
-    def any_one(cls, pages: int) -> Profile:
-        """For a field that every page has once, and that may be of any shape."""
-        return cls(pages, 1, 1, 0, MAX_PAGE_BYTES, "sometimes", "sometimes")
-
-    def fault(self, values: Sequence[str]) -> str | None:
+    def fault(self, spans: Sequence[Span], attribute: str | None) -> str | None:
         """What is off about the values found on a page, if anything."""
-        if not values:
+        if not spans:
             return "is missing" if self.fewest else None
         single = self.most == 1 and self.pages >= FEW
-        if len(values) > (3 if single else FLOOD * (self.most + 2)):
-            return f"has {len(values)} values, and had at most {self.most}"
-        odd = [value for value in values if not self._fits(value)]
-        return (
-            f"has values of another shape, such as “{odd[0][:60]}”"
-            if 2 * len(odd) > len(values)
-            else None
-        )
+        if len(spans) > (3 if single else FLOOD * (self.most + 2)):
+            return f"has {len(spans)} values, and had at most {self.most}"
+        if self.full_rows and all(map(_is_in_a_short_row, spans)):
+            return "is in rows that have lost a cell"
+        values = [span.value(attribute) for span in spans]
+        values = [value for value in values if value.lower() not in PLACEHOLDERS] or values
+        odd = [value for value in values if not self._fits(shape_of(value))]
+        if 2 * len(odd) > len(values):
+            return f"has values of another shape, such as “{odd[0][:60]}”"
+        return None
 
-    def _fits(self, value: str) -> bool:
-        shape = shape_of(value)
+    def _fits(self, shape: Shape) -> bool:
         if self.digits == "always" and not shape.digits:
             return False
-        if self.digits == "never" and not shape.letters and shape.digits:
+        if self.digits == "never" and shape.digits and not shape.letters:
             return self.longest > 20  # "1984" may be a title, but is no colour or country
         if self.letters == "never" and shape.letters and shape.length > self.longest + 6:
             return False
-        return (
-            min(self.shortest, 100) / (2 * STRETCH) <= shape.length <= STRETCH * (self.longest + 10)
-        )
+        if self.marks and shape.marks.isdisjoint(self.marks):
+            return False
+        too_short = 2 * STRETCH * shape.length < min(self.shortest, 100)
+        return not too_short and shape.length <= STRETCH * (self.longest + 10)
 
 
-def landmarks_of(pages: Sequence[Document]) -> tuple[str, ...]:
-    """The outermost named elements that most of the pages have: their template in brief."""
-    counts = Counter(mark for page in pages for mark in page.view(_landmarks))
-    depths = {mark: depth for page in pages for mark, depth in page.view(_landmarks).items()}
-    usual = [mark for mark, count in counts.items() if count >= USUAL * len(pages)] or list(counts)
-    named = [mark for mark in usual if ">" not in mark]
-    chosen = named if len(named) >= ENOUGH_NAMED else usual
-    return tuple(sorted(chosen, key=depths.__getitem__)[:LANDMARKS_KEPT])
+def _is_a_measure(shapes: Sequence[Shape]) -> bool:
+    """Short, as "12 kg" and "3 May 2024" are."""
+    return min(shape.length for shape in shapes) <= 15
 
 
-def resemblance(landmarks: Sequence[str], page: Document) -> float:
-    """The share of the landmarks that a page has."""
-    present = page.view(_landmarks)
-    return sum(mark in present for mark in landmarks) / len(landmarks) if landmarks else 1
+def _is_in_a_full_row(span: Span) -> bool:
+    place = place_of(span.node)
+    return bool(place and place.headers and all(place.grid.slots[place.cell.row]))
 
 
-def _landmarks(page: Document) -> dict[str, int]:
-    """Each class and id, as "div.story", and each nesting of tags, as "ul>li", with its depth."""
-    marks: dict[str, int] = {}
-    level: list[Node] = [n for top in page.root.children if top.tag == "body" for n in top.children]
-    depth = 0
-    while level:
-        for node in level:
-            marks.setdefault(f"{node.parent.tag if node.parent else ''}>{node.tag}", depth)
-            for name, value in names_of(node):
-                if name in ("class", "id"):
-                    marks.setdefault(f"{node.tag}{'#' if name == 'id' else '.'}{value}", depth)
-        level = [child for node in level for child in node.children]
-        depth += 1
-    return marks
+def _is_in_a_short_row(span: Span) -> bool:
+    place = place_of(span.node)
+    return bool(place and not all(place.grid.slots[place.cell.row]))
 
 
-def _how_often(facts: Sequence[bool]) -> Literal["always", "sometimes", "never"]:
+def _how_often(facts: Sequence[bool]) -> Frequency:
     return "always" if all(facts) else "sometimes" if any(facts) else "never"

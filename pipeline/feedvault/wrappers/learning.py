@@ -9,11 +9,12 @@ from feedvault.wrappers.builders import DEFAULT_BIAS, Builder
 from feedvault.wrappers.document import Document
 from feedvault.wrappers.evidence import Evidence
 from feedvault.wrappers.examples import Example, Lesson, not_found, occurrences
-from feedvault.wrappers.health import SAME_KIND, Profile, landmarks_of, resemblance
+from feedvault.wrappers.health import Profile
+from feedvault.wrappers.landmarks import landmarks_of, of_the_same_kind
 from feedvault.wrappers.master import learn_predicate
 from feedvault.wrappers.readings import readings
 from feedvault.wrappers.site import Site
-from feedvault.wrappers.wrapper import Field, Wrapper, find
+from feedvault.wrappers.wrapper import Field, Wrapper
 
 MAX_UNLABELLED = 12
 
@@ -39,7 +40,7 @@ def learn_wrapper(
     if unknown := mentioned - set(names):
         raise WrapperError(f"{min(unknown)}: the field has no example value")
     pages = [Document.parse(example.html) for example in examples]
-    site = Site([*pages, *_of_the_same_kind(pages, unlabelled)])
+    site = Site([*pages, *of_the_same_kind(pages, _others(pages, unlabelled))])
     fields = []
     for name in names:
         lessons = [Lesson.of(*pair, name) for pair in zip(examples, pages, strict=True)]
@@ -64,17 +65,16 @@ def learn_field(name: str, evidence: Evidence, bias: Sequence[Builder]) -> Field
             f"{name}: no rule finds these examples and nothing else; "
             'if they are not the first values on their page, label them "some"'
         )
-    found = [[match.value for match in find(rule, attribute, page)] for page in evidence.site.pages]
-    return Field(name, rule, Profile.of(found), attribute)
+    return Field(name, rule, Profile.of(evidence.execute(rule), attribute), attribute)
 
 
-def _of_the_same_kind(
+def _others(
     labelled: Sequence[Document], unlabelled: Iterable[bytes | str | Document]
 ) -> list[Document]:
-    landmarks = landmarks_of(labelled)
+    """The unlabelled pages that can be read and that repeat no labelled one."""
     pages = []
     for html in islice(unlabelled, MAX_UNLABELLED):
         with suppress(PageError):
             pages.append(Document.parse(html))
     seen = {page.text for page in labelled}
-    return [p for p in pages if p.text not in seen and resemblance(landmarks, p) >= SAME_KIND / 2]
+    return [page for page in pages if page.text not in seen]

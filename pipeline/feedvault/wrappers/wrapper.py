@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from feedvault.errors import WrapperError
 from feedvault.markup.dom import xpath_of
 from feedvault.wrappers.document import Document, Span
-from feedvault.wrappers.health import SAME_KIND, Profile, Status, resemblance
+from feedvault.wrappers.health import Profile, Status
+from feedvault.wrappers.landmarks import SAME_KIND, resemblance
 from feedvault.wrappers.predicates import Predicate
 from feedvault.wrappers.records import align
 from feedvault.wrappers.serialisation import from_plain, to_plain
@@ -26,6 +27,14 @@ class Field:
     rule: Predicate
     profile: Profile
     attribute: str | None = None
+
+    def find(self, page: Document) -> tuple[Match, ...]:
+        spans = self.rule.execute(page.root.span)
+        return tuple(Match(value, span) for span in spans if (value := span.value(self.attribute)))
+
+    def fault(self, matches: Sequence[Match]) -> str | None:
+        fault = self.profile.fault([match.span for match in matches], self.attribute)
+        return fault and f"{self.name} {fault}"
 
     def describe(self) -> str:
         what = f"the {self.attribute} of the element" if self.attribute else "the text"
@@ -85,6 +94,10 @@ class Wrapper:
     fields: tuple[Field, ...]
     landmarks: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        if not self.fields or len({field.name for field in self.fields}) < len(self.fields):
+            raise ValueError("a wrapper needs fields, each with a name of its own")
+
     def apply(self, html: bytes | str | Document, content_type: str | None = None) -> Result:
         """Raises PageError only for what is not HTML or is over the size limits."""
         page = Document.parse(html, content_type)
@@ -92,12 +105,8 @@ class Wrapper:
         if share < SAME_KIND:
             reason = f"the page has only {share:.0%} of the template's landmarks"
             return Result("not_applicable", {field.name: () for field in self.fields}, reason)
-        matches = {field.name: find(field.rule, field.attribute, page) for field in self.fields}
-        faults = [
-            f"{field.name} {fault}"
-            for field in self.fields
-            if (fault := field.profile.fault([match.value for match in matches[field.name]]))
-        ]
+        matches = {field.name: field.find(page) for field in self.fields}
+        faults = [fault for field in self.fields if (fault := field.fault(matches[field.name]))]
         return Result("broken" if faults else "ok", matches, "; ".join(faults) or None)
 
     def describe(self) -> str:
@@ -122,8 +131,3 @@ class Wrapper:
         except (ValueError, TypeError, RecursionError) as error:
             raise WrapperError(f"The JSON is not a wrapper: {error}") from error
         return wrapper
-
-
-def find(rule: Predicate, attribute: str | None, page: Document) -> tuple[Match, ...]:
-    spans = rule.execute(page.root.span)
-    return tuple(Match(value, span) for span in spans if (value := span.value(attribute)))

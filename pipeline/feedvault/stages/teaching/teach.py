@@ -15,7 +15,8 @@ from feedvault.wrappers.builders import BracketBuilder, Inside, PositionBuilder,
 from feedvault.wrappers.document import Node
 from feedvault.wrappers.evidence import Evidence
 from feedvault.wrappers.examples import Lesson, occurrences
-from feedvault.wrappers.health import Profile, landmarks_of
+from feedvault.wrappers.health import Profile
+from feedvault.wrappers.landmarks import landmarks_of
 from feedvault.wrappers.master import learn_rule
 from feedvault.wrappers.readings import readings
 from feedvault.wrappers.site import Site
@@ -89,7 +90,7 @@ def _field(
             pages = taught + [page for page in site.pages if page not in taught]
             evidence = Evidence(lessons, Site(pages), attribute)
             if rule := learn_rule([(agreeing, 0)], evidence, BIAS):
-                return Field(name, rule, Profile.any_one(len(lessons)), attribute)
+                return Field(name, rule, Profile(pages=len(lessons)), attribute)
     return None
 
 
@@ -112,7 +113,8 @@ def _titles(specimen: Specimen, attribute: str | None) -> list[Span]:
     if attribute:
         nodes = page.tagged("meta")
     else:
-        nodes = [node for node in page.elements if len(wanted) <= node.end - node.start <= longest]
+        sized = (node for node in page.elements if len(wanted) <= node.end - node.start <= longest)
+        nodes = [node for node in sized if node.tag != "head"]
     spans = [node.span for node in nodes if letters_of(node.span.value(attribute)) == wanted]
     if not wanted or attribute:
         return spans if wanted else []
@@ -128,7 +130,8 @@ def _bodies(specimen: Specimen, attribute: str | None) -> list[Span]:
 
 def _dates(specimen: Specimen, attribute: str | None) -> list[Span]:
     def is_the_date(span: Span) -> bool:
-        read = read_date(span.value(attribute))
+        value = span.value(attribute)
+        read = None if "://" in value else read_date(value)
         return bool(read and published and abs(read - published) <= TIME_ZONES)
 
     published = specimen.published_at
@@ -147,7 +150,8 @@ def _short_values(page: Document, attribute: str | None) -> Iterator[Span]:
     if attribute:
         tags = ("meta", "time", "abbr")
         return (node.span for tag in tags for node in page.tagged(tag) if node.get(attribute))
-    return (node.span for node in page.elements if 8 <= node.end - node.start <= 80)
+    short = (node for node in page.elements if 8 <= node.end - node.start <= 80)
+    return (n.span for n in short if not any(read_date(child.span.text) for child in n.children))
 
 
 def _authors(specimen: Specimen, attribute: str | None) -> list[Span]:

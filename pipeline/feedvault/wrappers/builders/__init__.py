@@ -66,8 +66,8 @@ FINDERS: tuple[Builder, ...] = (
 """Builders that find whole elements, lines or runs of text. What a reader goes by comes first."""
 
 CUTTERS: tuple[Builder, ...] = (
-    BracketBuilder(left=1, right=1, form=True),
     BracketBuilder(left=1, right=1),
+    BracketBuilder(left=1, right=1, form=True),
     BracketBuilder(left=2, right=1),
     BracketBuilder(left=3, right=3),
     BracketBuilder(left=1, right=0, form=True),

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from feedvault.wrappers.builders.base import Builder
@@ -23,7 +24,7 @@ COLONS = (":", "：")
 
 _LABEL_CLASS = re.compile(r"label|key$|(^|[-_])(lbl|term)", re.IGNORECASE)
 _HEADING_CLASS = re.compile(r"head(er|ing)", re.IGNORECASE)
-_OPENING = re.compile(r"([^\W\d][^:\n]{0,30}): ")
+_OPENING = re.compile(r"^([^\W\d][^:：\n]{0,30})(?:: |：)", re.MULTILINE)
 _NEXT_LABEL = re.compile(r"[|;·•] [^:\n]{1,30}: ")
 _NOISE = re.compile(r"\[[^][]*\]|\(s\)|\(\d+\)")
 _WORD = re.compile(r"[^\W_]+|[%#]")
@@ -99,10 +100,15 @@ def _labels_with_colons(document: Document) -> Iterator[Caption]:
             yield _label(parent, previous if end - start == 1 else start, end)
         elif text.startswith(COLONS, start) and start - previous <= LABEL_LENGTH:
             yield _label(parent, previous, start)
-        elif text[start - 1 : start] in ("\n", "") and (m := _OPENING.match(text, start, end)):
-            following = _NEXT_LABEL.search(text, m.end(), end)
-            yield Caption(start, following.start() if following else end, plain_words(m[1]))
+        elif (opening := _OPENING.match(text, start, end)) and not _is_a_title(parent):
+            following = _NEXT_LABEL.search(text, opening.end(), end)
+            yield Caption(start, following.start() if following else end, plain_words(opening[1]))
         previous = start
+
+
+def _is_a_title(node: Node) -> bool:
+    """In a headline or a link, what follows a colon is a subtitle."""
+    return any(above.tag in ("a", "h1", "h2", "h3") for above in islice(node.lineage(), 2))
 
 
 def _row_labels(parent: Node) -> Iterator[Node]:
@@ -232,7 +238,8 @@ class AfterBuilder(Builder):
     """The words right before each example, for a label that no markup gives away."""
 
     def lgg(self, examples: Sequence[Span], site: Site) -> After | None:
-        return After(words) if (words := _shared(examples, words_before)) else None
+        words = _shared(examples, words_before)
+        return After(words) if words and not any(map(str.isdigit, words)) else None
 
 
 def _shared(examples: Sequence[Span], words_of: Callable[[Node], str]) -> str:

@@ -1,0 +1,62 @@
+"""Whether a wrapper applies to a page at all: a kind of page is known by its landmarks."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from feedvault.wrappers.builders.names import names_of
+from feedvault.wrappers.document import Document
+
+LANDMARKS_KEPT = 40
+ENOUGH_NAMED = 4  # with fewer classes and ids than this, a page is known by its bare tags
+USUAL = 0.75  # the share of pages that must have a landmark
+SAME_KIND = 0.4  # the share of landmarks that a page of the same kind has
+
+
+def landmarks_of(pages: Sequence[Document]) -> tuple[str, ...]:
+    """The outermost named elements that most of the pages have: their template in brief."""
+    counts = Counter(mark for page in pages for mark in page.view(_marks))
+    depths = {mark: depth for page in pages for mark, depth in page.view(_marks).items()}
+    usual = [mark for mark, count in counts.items() if count >= USUAL * len(pages)] or list(counts)
+    chosen = _named(usual) or usual
+    return tuple(sorted(chosen, key=depths.__getitem__)[:LANDMARKS_KEPT])
+
+
+def resemblance(landmarks: Sequence[str], page: Document) -> float:
+    """The share of the landmarks that a page has."""
+    present = page.view(_marks)
+    return sum(mark in present for mark in landmarks) / len(landmarks) if landmarks else 1
+
+
+def of_the_same_kind(known: Sequence[Document], others: Sequence[Document]) -> list[Document]:
+    """The others that are somewhat like the known pages, or like what most have in common.
+
+    One known page cannot say which of its names are the template's, and may have few such.
+    """
+    own = landmarks_of(known)
+    common = _named([m for m in landmarks_of([*known, *others]) if m in known[0].view(_marks)])
+    return [
+        page
+        for page in others
+        if resemblance(own, page) >= SAME_KIND / 2
+        or (common and resemblance(common, page) >= USUAL)
+    ]
+
+
+def _named(marks: Sequence[str]) -> list[str]:
+    named = [mark for mark in marks if ">" not in mark]
+    return named if len(named) >= ENOUGH_NAMED else []
+
+
+def _marks(page: Document) -> dict[str, int]:
+    """Each class and id, as "div.story", and each nesting of tags, as "ul>li", with its depth."""
+    marks: dict[str, int] = {}
+    parents, depth = [node for node in page.root.children if node.tag == "body"], 0
+    while parents:
+        for parent in parents:
+            for node in parent.children:
+                marks.setdefault(f"{parent.tag}>{node.tag}", depth)
+                for attribute, value in names_of(node):
+                    if sign := {"class": ".", "id": "#"}.get(attribute):
+                        marks.setdefault(f"{node.tag}{sign}{value}", depth)
+        parents, depth = [node for parent in parents for node in parent.children], depth + 1
+    return marks
