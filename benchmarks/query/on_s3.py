@@ -27,7 +27,7 @@ from feedvault.orchestration.services import Services
 from feedvault.settings import MEGABYTE
 from infra.servers import start_minio
 
-REQUEST_LINE = re.compile(rb"^(?:GET|HEAD|PUT|POST|DELETE) /", re.MULTILINE)
+REQUEST_LINE = re.compile(rb"(GET|HEAD|PUT|POST|DELETE) (/\S*) HTTP/1")
 
 
 class Relay(socketserver.ThreadingTCPServer):
@@ -53,7 +53,9 @@ class _Relaying(socketserver.BaseRequestHandler):
                     if source is upstream:
                         self.server.traffic["bytes"] += len(data)
                     else:
-                        self.server.traffic["requests"] += len(REQUEST_LINE.findall(data))
+                        for verb, path in REQUEST_LINE.findall(data):
+                            kind = "LIST" if b"list-type=" in path else verb.decode()
+                            self.server.traffic.update(["requests", kind])
                 (self.request if source is upstream else upstream).sendall(data)
 
 

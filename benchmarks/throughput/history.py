@@ -42,6 +42,9 @@ def main() -> None:
     for hour in range(24, 0, -1):
         _append(store, last, hour, hour)
     LAST_POLLS.read(store)
+    polls = store.snapshot(POLLS)
+    size = sum(file.size for file in polls.files)
+    print(f"generated: {polls.rows:,} polls, of {size / polls.rows:.0f} bytes each")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,19 @@
-"""One run in one process, printing the CPU seconds of each step as JSON.
+"""One run with one worker, printing the CPU seconds of each step as JSON.
 
-python -m benchmarks.throughput.steps [--hours-ahead N] [FEEDS.txt]
+python -m benchmarks.throughput.steps [--hours-ahead N] [--only STEP] [FEEDS.txt]
 """
 
 import argparse
 import json
 import os
 from datetime import timedelta
+from pkgutil import resolve_name
 
 from feedvault.clock import utc_now
 from feedvault.settings import load_settings
+from feedvault.stages.collector import collect_less_often
 from feedvault.stages.job import Job
+from feedvault.stages.maintain import tidy
 from feedvault.stages.pipeline import STAGES, steps_of
 from feedvault.stages.subscriptions import add_sources
 from feedvault.store import Store
@@ -25,15 +28,21 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("sources", nargs="*")
     parser.add_argument("--hours-ahead", type=float, default=0)
+    parser.add_argument("--only", metavar="STEP")
     arguments = parser.parse_args()
+    collect_less_often()
     settings, ahead = load_settings(), timedelta(hours=arguments.hours_ahead)
     store = Store.open(settings.archive, create=True, settings=settings)
     job = Job(store, settings, clock=lambda: utc_now() + ahead)
     add_sources(job, arguments.sources)
-    spent = {"start": cpu_seconds()}
-    for step in steps_of(*STAGES):
-        step(job)
-        spent[step.name] = cpu_seconds() - sum(spent.values())
+    steps = {  # imported now, so that it counts as start-up
+        step.name: resolve_name(f"feedvault.stages.{step.function}") for step in steps_of(*STAGES)
+    }
+    spent = {"start-up": cpu_seconds()}
+    for name, step in (steps | {"tidy": tidy}).items():
+        if arguments.only in (None, name):
+            step(job)
+            spent[name] = cpu_seconds() - sum(spent.values())
     print(json.dumps(spent))
 
 

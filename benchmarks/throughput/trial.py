@@ -1,17 +1,20 @@
 """Running a command against the replayed web, and what it cost."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from benchmarks.throughput.web import ReplayedWeb, feed_url
 
 FEEDVAULT = str(Path(sys.executable).with_name("feedvault"))
+WHEN_ALL_ARE_DUE = ("--hours-ahead", "14")  # no feed that answers is left much over twelve
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,25 @@ class Trial:
     web: ReplayedWeb
     folder: Path
     settings: Mapping[str, object] = field(default_factory=dict)
+    variables: Mapping[str, str] = field(default_factory=dict)
     cores: int | None = None
 
     @property
     def archive(self) -> Path:
         return self.folder / "archive"
+
+    def copy(self, folder: Path) -> "Trial":
+        """An archive's files are replaced but never changed, so the two can share them."""
+        shutil.copytree(self.folder, folder, copy_function=os.link)
+        return replace(self, folder=folder)
+
+    def stored_bytes(self) -> Counter[str]:
+        """Of each table, and of each of the archive's other folders."""
+        stored: Counter[str] = Counter()
+        for path in filter(Path.is_file, self.archive.glob("*/**/*")):
+            folder, below, *_ = path.relative_to(self.archive).parts
+            stored[below if folder == "tables" else folder] += path.stat().st_size
+        return stored
 
     def feed_list(self, sites: range) -> str:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -81,7 +98,8 @@ class Trial:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith("FEEDVAULT_") and not name.lower().endswith("_proxy")
+            if not name.startswith(("FEEDVAULT_", "AWS_")) and not name.lower().endswith("_proxy")
         }
         ours = {f"FEEDVAULT_{name.upper()}": str(value) for name, value in settings.items()}
-        return inherited | ours | dict.fromkeys(("http_proxy", "https_proxy"), self.web.proxy)
+        proxies = dict.fromkeys(("http_proxy", "https_proxy"), self.web.proxy)
+        return {**inherited, **ours, **proxies, "no_proxy": "127.0.0.1", **self.variables}

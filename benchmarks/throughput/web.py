@@ -55,12 +55,21 @@ class Article:
         return page.replace(b"</p>", f" Story {item} of site {site}.</p>".encode(), 1)
 
 
+@dataclass(frozen=True)
+class Controls:
+    """What a measure can change while the web is being served."""
+
+    updated: "Synchronized[int]"
+    """Sites numbered below this have published one more item."""
+    honours_etags: "Synchronized[int]"
+
+
 class Sites:
-    def __init__(self, corpus: Path, items: int, updated: "Synchronized[int]") -> None:
+    def __init__(self, corpus: Path, items: int, controls: Controls) -> None:
         cases = map(json.loads, (corpus / "cases.jsonl").read_bytes().splitlines())
         self._articles = [Article.load(corpus, case) for case in cases]
         self._articles.sort(key=lambda article: zlib.crc32(article.parts[0]))
-        self._items, self._updated = items, updated
+        self._items, self.controls = items, controls
         self._newest = datetime.now(UTC) - NEWEST_AGE
 
     def answer(self, url: str) -> tuple[int, str, bytes]:
@@ -81,7 +90,7 @@ class Sites:
         return self._articles[(site * self._items + item) % len(self._articles)]
 
     def _feed(self, site: int) -> bytes:
-        first = int(site < self._updated.value)
+        first = int(site < self.controls.updated.value)
         entries = []
         for item in reversed(range(first, first + self._items)):
             article, link = self._article(site, item), f"http://site{site}.example/story/{item}"
@@ -115,7 +124,7 @@ class _Proxy(asyncio.Protocol):
             self._sites.answer(url) if method == "GET" else (502, "text/plain", b"")
         )
         etag = f'"{zlib.crc32(body):08x}"'
-        if status == 200 and etag in request:
+        if status == 200 and etag in request and self._sites.controls.honours_etags.value:
             status, body = 304, b""
         head = f"HTTP/1.1 {status} -\r\nContent-Type: {kind}\r\nETag: {etag}\r\n"
         if not self._transport.is_closing():
@@ -125,29 +134,26 @@ class _Proxy(asyncio.Protocol):
 @dataclass(frozen=True)
 class ReplayedWeb:
     proxy: str
-    updated: "Synchronized[int]"
-    """Sites numbered below this have published one more item."""
+    controls: Controls
 
 
 @contextmanager
 def replayed_web(corpus: Path, items: int, latency: float = 0) -> Iterator[ReplayedWeb]:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    updated = context.Value("i", 0)
-    server = context.Process(target=_run, args=(corpus, items, latency, updated, theirs))
+    controls = Controls(context.Value("i", 0), context.Value("i", True))
+    server = context.Process(target=_run, args=(corpus, items, latency, controls, theirs))
     server.start()
     theirs.close()
     try:
-        yield ReplayedWeb(f"http://127.0.0.1:{ours.recv()}", updated)
+        yield ReplayedWeb(f"http://127.0.0.1:{ours.recv()}", controls)
     finally:
         server.kill()
         server.join()
 
 
-def _run(
-    corpus: Path, items: int, latency: float, updated: "Synchronized[int]", parent: Connection
-) -> None:
-    sites = Sites(corpus, items, updated)
+def _run(corpus: Path, items: int, latency: float, controls: Controls, parent: Connection) -> None:
+    sites = Sites(corpus, items, controls)
 
     async def serve() -> None:
         server = await asyncio.get_running_loop().create_server(

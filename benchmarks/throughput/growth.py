@@ -1,0 +1,41 @@
+"""Whether a run costs what is new, however large or old the archive."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import replace
+
+from benchmarks.throughput.tables import header, row
+from benchmarks.throughput.trial import WHEN_ALL_ARE_DUE, Cost, Trial
+
+NEW_ITEMS = 100
+
+
+def growth(base: Trial, size: Namespace) -> None:
+    """A small archive and a large one: building each, then finding 100 new items."""
+    small, large = (replace(base, folder=base.folder / name) for name in ("small", "large"))
+    most = size.feeds * size.factor
+    header("first run", "objects", "wall s", "CPU s", "peak MB")
+    built = []
+    for trial, feeds in ((small, size.feeds), (large, most)):
+        built.append(cost := trial.feedvault("run", trial.feed_list(range(feeds))))
+        row(f"{feeds:,} feeds", trial.archived(), cost.wall, cost.cpu, cost.peak_megabytes)
+    wall, cpu = built[1].wall / built[0].wall, built[1].cpu / built[0].cpu
+    print(f"growth: {wall:.1f} times in wall time, {cpu:.1f} in CPU")
+    aged = small.copy(base.folder / "aged")
+    print(aged.module("history", str(size.days)).output, end="")
+
+    trials = {"small": small, "large": large, f"small, after {size.days} days of polls": aged}
+    added = small.feed_list(range(most, most + NEW_ITEMS // size.items))
+    _compare("new feeds, no other due", trials, lambda trial: trial.feedvault("run", added))
+    base.web.controls.updated.value = min(NEW_ITEMS, size.feeds)
+    _compare("every feed due", trials, lambda trial: trial.module("steps", *WHEN_ALL_ARE_DUE))
+
+
+def _compare(title: str, trials: dict[str, Trial], run: Callable[[Trial], Cost]) -> None:
+    header(title, "new objects", "wall s", "CPU s", "CPU ratio", "peak MB")
+    costs = []
+    for name, trial in trials.items():
+        before = trial.archived()
+        costs.append(cost := run(trial))
+        new = trial.archived() - before
+        row(name, new, cost.wall, cost.cpu, cost.cpu / costs[0].cpu, cost.peak_megabytes)
