@@ -12,6 +12,7 @@ import feedvault
 from feedvault.cli.options import ArchiveOption
 from feedvault.cli.output import say
 from feedvault.errors import FeedvaultError, UsageError
+from feedvault.stages.collector import collect_less_often
 
 PANELS = {
     "Collect": ("run", "feeds", "discover", "stages", "backfill", "importing"),
@@ -52,6 +53,7 @@ def _before_any_command(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the stages run one process a core
+    collect_less_often()
     try:
         status = app(prog_name="feedvault", standalone_mode=False)
     except FeedvaultError as error:

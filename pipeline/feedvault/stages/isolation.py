@@ -16,6 +16,7 @@ from multiprocessing.connection import Connection
 from typing import Any, ParamSpec, TypeVar
 
 from feedvault.errors import FeedvaultError, PageError
+from feedvault.stages.collector import collect_less_often
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -88,6 +89,7 @@ class Isolated:
 
 def serve(descriptor: int) -> None:
     """The helper's loop. The alarm is left to kill it, which works inside C code too."""
+    collect_less_often()
     line = Connection(descriptor)
     try:
         line.send("ready")

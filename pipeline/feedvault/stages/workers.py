@@ -17,6 +17,7 @@ from types import TracebackType
 from feedvault.errors import FeedvaultError
 from feedvault.ids import BUCKETS
 from feedvault.settings import Settings
+from feedvault.stages.collector import collect_less_often
 from feedvault.stages.job import Job, Report, Shard
 from feedvault.stages.pipeline import Step
 from feedvault.store import Store
@@ -76,6 +77,7 @@ class Workers:
 def _start(ticks: SimpleQueue[tuple[int, int] | None]) -> None:
     global _ticks
     _ticks = ticks
+    collect_less_often()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 

@@ -9,12 +9,12 @@ from html import escape
 from typing import Any
 
 from feedvault import urls
-from feedvault.errors import PageError, StorageError
+from feedvault.errors import PageError
 from feedvault.semantics.signifiers import Signifiers
 from feedvault.stages.analyze import analysis_of
-from feedvault.stages.crawl.captures import read_body
 from feedvault.stages.extract.assignments import Assignment
 from feedvault.stages.extract.likeness import speaks_of
+from feedvault.stages.extract.responses import Responses
 from feedvault.stages.extract.templates import Templates
 from feedvault.stages.isolation import Isolated
 from feedvault.stages.job import Job
@@ -73,6 +73,7 @@ class Reader:
 
     def __init__(self, job: Job, isolated: Isolated, work: Sequence[Assignment]) -> None:
         self._job, self._isolated = job, isolated
+        self._responses = Responses(job.store, (a.capture for a in work if a.capture))
         self._templates = Templates(job.store, work)
         self._taught = TaughtWrappers(job.store, {assignment.channel[1] for assignment in work})
         items = [assignment.item for assignment in work if assignment.item]
@@ -119,7 +120,7 @@ class Reader:
 
     def _page(self, assignment: Assignment, capture: Capture) -> Page | None:
         """None where the page is shared and only the feed can say which part is this story."""
-        item, html = assignment.item, self._body(capture)
+        item, html = assignment.item, self._responses.body(capture)
         if assignment.shares_page and item:
             if fragment := (item.url or "").partition("#")[2]:
                 where = (fragment, capture.final_url or capture.url, capture.content_type)
@@ -144,17 +145,6 @@ class Reader:
             "signifiers": self._signifiers(assignment),
             "template": self._templates.of(assignment),
         }
-
-    def _body(self, capture: Capture) -> bytes:
-        """An outage stops the stage. One damaged record must not stop it for ever."""
-        try:
-            return read_body(self._job.store, capture)
-        except StorageError as error:
-            self._job.store.check_reachable()
-            try:
-                return read_body(self._job.store, capture)
-            except StorageError:
-                raise PageError(f"Its WARC record is damaged: {error}") from None
 
     def _stand_in(self, assignment: Assignment, reason: str, missing: bool = False) -> Reading:
         page, concepts = self._told(assignment), self._signifiers(assignment).concepts
