@@ -43,21 +43,16 @@ A_WRONG_FORM_STAYS_WRONG = ExceptionRetryPolicy(
 
 @task(retry_policy=A_WRONG_FORM_STAYS_WRONG)
 def plan(**context: Any) -> list[list[int]]:
-    from feedvault.orchestration import backfilling, tasks
-    from feedvault.stages.subscriptions import add_unknown
+    from feedvault.orchestration import backfilling
 
-    backfill = backfilling.backfill_of(context["params"], context["dag_run"].start_date)
-    job = tasks.open_job(context["conn"], create=True)
-    tasks.log_report("feeds", add_unknown(job, backfill.feeds))
-    return tasks.shards_of(job)
+    return backfilling.plan(context)
 
 
 @task.sensor(mode="reschedule", poke_interval=60, timeout=A_MONTH, **wiring.THE_WHOLE_WEB)
 def recover(**context: Any) -> bool:
-    from feedvault.orchestration import backfilling, tasks
+    from feedvault.orchestration import backfilling
 
-    backfill = backfilling.backfill_of(context["params"], context["dag_run"].start_date)
-    return backfilling.recover(tasks.open_job(context["conn"]), backfill)
+    return backfilling.recover(context)
 
 
 def one_turn(step: Step) -> Any:
@@ -65,19 +60,18 @@ def one_turn(step: Step) -> Any:
 
     @task(task_id=step.name, **wiring.THE_WHOLE_WEB)
     def run_step(**context: Any) -> None:
-        from feedvault.orchestration import backfilling, tasks
+        from feedvault.orchestration import backfilling
 
-        backfilling.take_turn(tasks.open_job(context["conn"]), [step])
+        backfilling.take_turn(context, [step])
 
     return run_step()
 
 
 @task
 def report(**context: Any) -> None:
-    from feedvault.orchestration import backfilling, tasks
+    from feedvault.orchestration import backfilling
 
-    backfill = backfilling.backfill_of(context["params"], context["dag_run"].start_date)
-    backfilling.log_coverage(tasks.open_job(context["conn"]), backfill)
+    backfilling.log_coverage(context)
 
 
 with DAG(

@@ -14,12 +14,14 @@ from feedvault.orchestration import wiring
 from feedvault.stages.pipeline import STAGES
 
 OBJECTS = Asset(wiring.OBJECTS_ASSET)
+ADDRESS_OR_BLANK = r"^\s*(https?://|$)"  # not a file's name, which would mean a worker's file
 FORM = {
     "sources": Param(
         None,
+        type=["array", "null"],
+        items={"type": "string", "pattern": ADDRESS_OR_BLANK},
         title="Sources to add",
         description="Addresses of feeds or sites to subscribe to first, one a line.",
-        **wiring.ADDRESSES,
     ),
     "force": Param(
         False,
@@ -35,8 +37,8 @@ def plan(**context: Any) -> list[list[int]]:
     from feedvault.orchestration import tasks
     from feedvault.stages.subscriptions import add_sources
 
-    job = tasks.open_job(context["conn"], create=True)
-    tasks.log_report("sources", add_sources(job, context["params"]["sources"] or []))
+    job = tasks.open_job(context, create=True)
+    tasks.log_report("sources", add_sources(job, tasks.lines_of(context["params"]["sources"])))
     return tasks.shards_of(job)
 
 
@@ -45,7 +47,7 @@ def announce(**context: Any) -> None:
     from feedvault.orchestration import tasks
     from feedvault.orchestration.announcement import announcement, take_census
 
-    census = take_census(tasks.open_job(context["conn"]).store)
+    census = take_census(tasks.open_job(context).store)
     latest = context["inlet_events"][OBJECTS].ascending(False).limit(1)
     news = announcement(census, latest[0].extra if latest else {})
     if news is None:

@@ -13,7 +13,7 @@ from feedvault.stages.pipeline import Step
 def maintain(**context: Any) -> dict[str, int]:
     from feedvault.orchestration import tasks
 
-    job = tasks.open_job(context["conn"], create=True)
+    job = tasks.open_job(context, create=True)
     return tasks.run_step(job, Step("maintain", "maintain:maintain"))
 
 

@@ -67,8 +67,8 @@ def observe(archive, feed, forms):
     ingest, backfill = bag.dags["feedvault_ingest"], bag.dags["feedvault_backfill"]
     seen["refused"] = refused(backfill, forms)
     seen["idle"] = run(ingest)
-    seen["backfill"] = run(backfill, feeds=[feed], via=["paging"], since="2025-03-01")
-    seen["after_backfill"] = run(ingest)
+    seen["backfill"] = run(backfill, feeds=[f" {feed}", ""], via=["paging"], since="2025-03-01")
+    seen["after_backfill"] = run(ingest, sources=[feed, ""])
     seen["wrong_form"] = run(backfill, since="2025-03-01", until="2024-03-01")
     seen["maintain"] = run(bag.dags["feedvault_maintain"])
     Job()  # as a scheduler does when it starts

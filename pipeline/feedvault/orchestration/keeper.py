@@ -15,7 +15,7 @@ from threading import Event, Thread
 
 import psutil
 
-GRACE_SECONDS = 8
+GRACE_SECONDS = 3  # short, since a task may stop at any moment and the API server never quite ends
 POLL_SECONDS = 0.1
 
 

@@ -1,28 +1,35 @@
 """What the DAGs' tasks do. A task imports this when it runs, as it loads the whole store."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from feedvault.ids import BUCKETS
-from feedvault.orchestration.connection import Connections, use_connection
+from feedvault.orchestration.connection import use_connection
 from feedvault.settings import load_settings
 from feedvault.stages.job import Job, Report, Shard
 from feedvault.stages.pipeline import Step
 from feedvault.store import Store
 from feedvault.urls import redact
 
+Context = Mapping[str, Any]
 Counts = dict[str, int]
 
 log = logging.getLogger("airflow.task.feedvault")
 
 
-def open_job(connections: Connections, *, create: bool = False, force: bool = False) -> Job:
+def open_job(context: Context, *, create: bool = False) -> Job:
     settings = load_settings()
-    use_connection(settings, connections)
+    use_connection(settings, context["conn"])
     store = Store.open(settings.archive, create=create, settings=settings)
     log.info("Archive: %s", store.blobs.location)
-    return Job(store, settings, force=force)
+    return Job(store, settings, force=context["params"].get("force", False))
+
+
+def lines_of(field: Sequence[str] | None) -> tuple[str, ...]:
+    """Airflow's form hands over a list as it was typed, blank lines included."""
+    return tuple(line.strip() for line in field or () if line.strip())
 
 
 def shards_of(job: Job) -> list[list[int]]:

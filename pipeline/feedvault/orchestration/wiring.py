@@ -31,12 +31,6 @@ TASK_DEFAULTS: dict[str, Any] = {
     "execution_timeout": timedelta(hours=2),
 }
 
-# Form fields take addresses only: a file's name would mean a file on some worker.
-ADDRESSES: dict[str, Any] = {
-    "type": ["array", "null"],
-    "items": {"type": "string", "pattern": "^https?://"},
-}
-
 
 def ingest_schedule() -> str | None:
     """From the variable alone, because importing a DAG file must not read feedvault.toml."""
@@ -50,8 +44,7 @@ def over_shards(task: Callable[..., Any], step: Step, shards: object) -> Any:
     def run_step(shard: list[int], **context: Any) -> dict[str, int]:
         from feedvault.orchestration import tasks
 
-        job = tasks.open_job(context["conn"], force=context["params"].get("force", False))
-        return tasks.run_step(job, step, shard)
+        return tasks.run_step(tasks.open_job(context), step, shard)
 
     pool = ONE_SHARD_OF_THE_WEB if step.network else {}
     return task(run_step, task_id=step.name, multiple_outputs=False, **pool).expand(shard=shards)
