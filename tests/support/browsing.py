@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 import uvicorn
 
+PATIENCE = 60_000  # milliseconds, for a machine under load
+
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -35,8 +37,9 @@ def serving(app):
 
 @contextmanager
 def chromium():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE)
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "These tests need chromium on PATH: infra/install-services.sh installs it"
     with sync_playwright() as playwright:
@@ -45,3 +48,30 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+@contextmanager
+def watched_page(browser, origin, *, console_of=""):
+    """A page that fails the test if it logs an error or asks for anything outside `origin`.
+
+    `console_of` is the path under which errors are ours.
+    """
+    faults = []
+
+    def on_console(message):
+        source = message.location["url"]
+        theirs = source.startswith(origin) and not source.startswith(origin + console_of)
+        if message.type == "error" and not theirs:
+            faults.append(f"{message.text} at {source}")
+
+    def on_request(request):
+        if not request.url.startswith((f"{origin}/", "data:", "blob:")):
+            faults.append(f"Request for {request.url}")
+
+    with browser.new_context(base_url=origin) as context:
+        context.set_default_timeout(PATIENCE)
+        context.on("console", on_console)
+        context.on("request", on_request)
+        context.on("weberror", lambda thrown: faults.append(str(thrown.error)))
+        yield context.new_page()
+    assert not faults, faults

@@ -7,6 +7,9 @@ import pytest
 
 from feedvault.orchestration.services import Services
 from infra.servers import start_minio
+from tests.support.browsing import chromium
+from tests.support.harbour import archive_harbour
+from tests.support.site import Site
 
 
 @pytest.fixture(scope="session")
@@ -35,3 +38,16 @@ def services():
         for log in sorted(folder.glob("logs/*.log")):  # pytest shows these if the test failed
             print(f"--- {log.name}", *log.read_text(errors="replace").splitlines()[-30:], sep="\n")
     shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def harbour(tmp_path_factory):
+    with Site() as site:
+        yield archive_harbour(site, tmp_path_factory.mktemp("harbour"))
+
+
+@pytest.fixture(scope="module")
+def browser(harbour):
+    """It starts after the crawl, which cannot run beside Playwright's event loop."""
+    with chromium() as running:
+        yield running

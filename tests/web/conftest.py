@@ -1,19 +1,18 @@
 import shutil
+from contextlib import ExitStack, contextmanager
 
+import httpx
 import pytest
-from starlette.testclient import TestClient
 
 from feedvault.markup.dom import parse
 from feedvault.markup.text import element_text
 from feedvault.web import create_app
+from tests.support.browsing import serving
 from tests.support.harbour import archive_harbour
 from tests.support.site import Site
 
 
-class Client(TestClient):
-    def __init__(self, app):
-        super().__init__(app, base_url="http://localhost")
-
+class Client(httpx.Client):
     def page(self, path, status=200, **parameters):
         response = self.get(path, params=parameters or None)
         assert response.status_code == status, response.text
@@ -34,6 +33,12 @@ class Page:
         return self.root.xpath("//a[normalize-space() = $words]/@href", words=words)[0]
 
 
+@contextmanager
+def visiting(app):
+    with serving(app) as origin, Client(base_url=origin, timeout=None) as client:
+        yield client
+
+
 @pytest.fixture(scope="session")
 def harbour(tmp_path_factory):
     with Site() as site:
@@ -42,17 +47,19 @@ def harbour(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def client(harbour):
-    """Of an archive that tests only read. Its site is gone, so pages come from the archive alone."""
-    return Client(create_app(harbour.settings))
+    """Of an archive that tests only read, and whose site is gone."""
+    with visiting(create_app(harbour.settings)) as client:
+        yield client
 
 
 @pytest.fixture
 def client_of():
-    return Client
+    with ExitStack() as servers:
+        yield lambda app: servers.enter_context(visiting(app))
 
 
 @pytest.fixture
 def own_settings(harbour, tmp_path):
-    """For a copy of the archive, in the folder of the `feedvault` fixture, which a test may change."""
+    """For a copy that a test may change, in the folder of the `feedvault` fixture."""
     copy = shutil.copytree(harbour.settings.archive, tmp_path / "archive")
     return harbour.settings.model_copy(update={"archive": str(copy)})

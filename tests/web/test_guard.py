@@ -40,7 +40,8 @@ def test_another_site_may_not_write(client, headers):
 
 
 @pytest.mark.parametrize(
-    "headers", [{}, {"sec-fetch-site": "same-origin"}, {"origin": "http://localhost"}]
+    "headers",
+    [{}, {"sec-fetch-site": "same-origin"}, {"origin": "http://localhost", "host": "localhost"}],
 )
 def test_a_write_of_our_own_reaches_its_route(client, headers):
     assert "Field required" in client.post("/api/wrappers", json={}, headers=headers).text

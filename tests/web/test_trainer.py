@@ -12,7 +12,7 @@ def lesson(harbour):
 
 def extracted(client, lesson):
     response = client.post("/api/wrappers/preview", json=lesson)
-    assert response.status_code == 200, response.text
+    assert response.json()["error"] is None
     return {t["title"]: [found["value"] for found in t["found"]] for t in response.json()["trials"]}
 
 
@@ -38,9 +38,9 @@ def test_a_found_value_names_its_element_in_the_replica(client, harbour, lesson)
 
 def test_an_example_that_is_not_on_the_page_is_named(client, lesson):
     lesson["fields"][0]["examples"] = ["kraken"]
-    response = client.post("/api/wrappers/preview", json=lesson)
-    assert response.status_code == 422
-    assert "kraken" in response.json()["error"]
+    assert "kraken" in client.post("/api/wrappers/preview", json=lesson).json()["error"]
+    refusal = client.post("/api/wrappers", json=lesson | {"name": "catch", "url_pattern": "*"})
+    assert refusal.status_code == 422
 
 
 def test_a_saved_wrapper_is_applied_by_the_next_run(client_of, own_settings, lesson, feedvault):

@@ -1,6 +1,7 @@
 """Wrappers: the list of them, their records, and the trainer that makes new ones."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -8,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import Field
 from starlette.responses import Response
 
+from feedvault.errors import WrapperError
 from feedvault.stages.job import Job
 from feedvault.stages.wrap.catalogue import check_name, save_wrapper, saved_wrapper, wrapper_of
 from feedvault.web.context import Shared
@@ -40,8 +42,11 @@ class NamedLesson(Lesson):
 
 @dataclass(frozen=True)
 class Preview:
-    description: str
-    trials: list[Trial]
+    """Examples that teach nothing are an ordinary step of training, so `error` comes with a 200."""
+
+    description: str | None = None
+    trials: Sequence[Trial] = ()
+    error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,10 @@ def trainer(request: Request, context: Shared, version: Chosen) -> Response:
 def preview(context: Shared, lesson: Lesson) -> Preview:
     with _learning:
         pages = specimens(context, context.archive.show(lesson.version_id))
-        wrapper = learn(lesson, pages)
+        try:
+            wrapper = learn(lesson, pages)
+        except WrapperError as error:
+            return Preview(error=str(error))
         return Preview(wrapper.describe(), [try_on(wrapper, page) for page in pages])
 
 

@@ -1,6 +1,7 @@
 """How an address names a version: by `?version=` and `?as_of=`, or by its crawl path."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
@@ -26,10 +27,11 @@ def choose_version(context: Shared, object_id: str, version: str = "", as_of: st
     for earlier in archive.history(object_id, as_of=moment):
         if version in (earlier.version_id, str(earlier.version)):
             return earlier
-    named = archive.show(version, as_of=moment)  # a stand-in that has left the history
-    if named.object_id != latest.object_id:
-        raise NotFoundError(f"The object {object_id} has no version {version}")
-    return named
+    with suppress(NotFoundError):
+        named = archive.show(version, as_of=moment)  # a stand-in that has left the history
+        if named.object_id == latest.object_id:
+            return named
+    raise NotFoundError(f"The object {object_id} has no version {version}")
 
 
 Chosen = Annotated[Version, Depends(choose_version)]

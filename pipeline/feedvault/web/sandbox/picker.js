@@ -43,12 +43,17 @@ function rangeOf(element, value) {
   return range;
 }
 
+let previous;
+
 addEventListener("click", (event) => {
   event.preventDefault();
   const selection = getSelection();
   const range = selection.isCollapsed ? contentsOf(event.target) : selection.getRangeAt(0);
   const href = event.target.closest("[data-fv-href]")?.dataset.fvHref;
-  parent.postMessage({ picked: { text: textOf(range), href } }, "*");
+  const picked = { text: textOf(range), href };
+  // A double click selects a word, but its first click has picked the whole element.
+  parent.postMessage({ picked, withdrawn: event.detail > 1 ? previous : null }, "*");
+  previous = picked;
   selection.removeAllRanges();
 });
 

@@ -153,18 +153,18 @@ function addField() {
 
 function addExample(value) {
   const field = activeField();
-  if (!value) {
-    say(verdict, field.attribute ? "That is not a link." : "That has no text.", "warn");
-  } else if (!isExample(field, value)) {
-    field.examples.push(value);
-    field.rejected = field.rejected.filter((entry) => entry.value !== value);
-    relearn();
-  }
+  if (!value) return say(verdict, field.attribute ? "That is not a link." : "That has no text.", "warn");
+  if (!isExample(field, value)) field.examples.push(value);
+  field.rejected = field.rejected.filter((entry) => entry.value !== value);
+  relearn();
 }
 
 addEventListener("message", ({ source, data }) => {
   if (source !== viewer.contentWindow || !data.picked) return;
-  addExample(String((activeField().attribute ? data.picked.href : data.picked.text) ?? ""));
+  const field = activeField();
+  const valueOf = (pick) => String((field.attribute ? pick?.href : pick?.text) ?? "");
+  field.examples = field.examples.filter((example) => example !== valueOf(data.withdrawn));
+  addExample(valueOf(data.picked));
 });
 viewer.addEventListener("load", () => viewer.contentWindow.postMessage({ marks }, "*"));
 labelled.onchange = relearn;
