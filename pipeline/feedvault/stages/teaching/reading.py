@@ -9,7 +9,7 @@ from feedvault.wrappers import Document, Result, Wrapper
 from feedvault.zones import Page, extract
 from feedvault.zones.dates import read_date
 
-WEAK_CONFIDENCE = 0.7
+WEAK_CONFIDENCE = 0.9
 """An extraction below this is no example, and a wrapper may overrule it."""
 
 

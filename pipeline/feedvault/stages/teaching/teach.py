@@ -36,6 +36,7 @@ BIAS = (
 )
 """Templates name their parts, so few builders are needed, and teaching stays cheap."""
 
+_BYLINE = re.compile(r"(?<!comment-)author|byline|creator|\bby $", re.IGNORECASE)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
@@ -163,6 +164,10 @@ def _authors(specimen: Specimen, attribute: str | None) -> list[Span]:
 
 
 def _is_a_byline(span: Span) -> bool:
+    """The author's name over a comment is not one."""
+    inside = (node for node in span.node.lineage() if node.tag in ("li", "ol", "ul", "section"))
+    if any(name.startswith("comment") for node in inside for name in node.classes):
+        return False
     marks = (value for node in islice(span.node.lineage(), 3) for value in node.element.values())
     before = span.document.text[max(0, span.start - 4) : span.start]
-    return bool(re.search(r"author|byline|creator|\bby $", f"{' '.join(marks)} {before}", re.I))
+    return bool(_BYLINE.search(f"{' '.join(marks)} {before}"))

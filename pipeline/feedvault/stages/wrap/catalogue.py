@@ -20,6 +20,7 @@ from feedvault.wrappers import Wrapper
 
 WRAPPERS_TRIED = 3
 
+_SCHEME = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
 _NAME = re.compile(r"\w[\w.-]{0,79}")
 
 
@@ -52,6 +53,8 @@ def save_wrapper(
 
 
 def check_name(name: str) -> None:
+    if name.endswith(".json"):
+        raise UsageError(f"{name!r} is no name for a wrapper: it would be taken for a file")
     if not _NAME.fullmatch(name):
         raise UsageError(f"{name!r} is no name for a wrapper: use letters, digits, '-', '_', '.'")
 
@@ -139,7 +142,9 @@ def _current(revisions: Sequence[SavedWrapper]) -> list[SavedWrapper]:
 
 
 def _bare(url: str) -> str:
-    return re.sub(r"^(https?://)?(www\.)?", "", url.strip(), flags=re.IGNORECASE)
+    """Without the scheme and `www.`, and with a slash after the host unless that ends in `*`."""
+    host, slash, path = _SCHEME.sub("", url.strip()).partition("/")
+    return host.lower() + (slash if host.endswith("*") else "/") + path
 
 
 def _without_credentials(pattern: str) -> str:
