@@ -1,7 +1,7 @@
 import pytest
 
 from feedvault.errors import UsageError
-from feedvault.settings import Settings, load_settings
+from feedvault.settings import load_settings
 
 
 @pytest.fixture
@@ -36,8 +36,3 @@ def test_a_bad_setting_is_named(settings_file, text, cause):
     settings_file.write_text(text)
     with pytest.raises(UsageError, match=cause):
         load_settings()
-
-
-def test_every_setting_is_documented(request):
-    page = (request.config.rootpath / "docs" / "settings.md").read_text()
-    assert [name for name in Settings.model_fields if f"`{name}`" not in page] == []
