@@ -26,9 +26,10 @@ if not os.fork():
 stay()
 """
 LAUNCHER = """
-import sys
+import signal, sys
 from pathlib import Path
 from feedvault.orchestration.services import Services, until_interrupted
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may be running under nohup
 with until_interrupted(), Services(Path(sys.argv[1])) as services:
     services.start("family", [sys.executable, "-c", sys.argv[2]])
     services.watch()

@@ -45,7 +45,7 @@ def demo(
         say("\n2. Starting Airflow", HEADING)
         with messages.status(" This takes about half a minute"):
             airflow = tour.start_afresh(services)
-        say(f"   {airflow.api.url}")
+        say(f"   Ready at {airflow.api.url}")
 
         say("\n3. Running the feedvault_ingest DAG on those five addresses", HEADING)
         with messages.status(""):
