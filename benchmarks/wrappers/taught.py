@@ -12,9 +12,9 @@ from statistics import fmean, harmonic_mean
 
 from feedvault.errors import WrapperError
 from feedvault.stages.teaching.looks import look_of, lookalikes
-from feedvault.stages.teaching.reading import extract_taught
+from feedvault.stages.teaching.reading import Taught, extract_taught
 from feedvault.stages.teaching.teach import PAGES_NEEDED, TIME_ZONES, Specimen, letters_of, teach
-from feedvault.wrappers import Document, Wrapper
+from feedvault.wrappers import Document
 from feedvault.zones import Page, extract
 
 ITEMS = 5
@@ -76,7 +76,7 @@ def _articles(corpus: Path) -> list[Article]:
     ]
 
 
-def _taught_by(articles: Sequence[Article]) -> list[Wrapper]:
+def _taught_by(articles: Sequence[Article]) -> list[Taught]:
     """As the wrap stage does it, from a feed that has only summaries."""
     looks = {}
     for article in articles:
@@ -88,7 +88,7 @@ def _taught_by(articles: Sequence[Article]) -> list[Wrapper]:
             looks[specimen] = look_of(zone, page.fingerprint)
     chosen = lookalikes(looks)[:PAGES_NEEDED]
     try:
-        return [teach(chosen)] if len(chosen) == PAGES_NEEDED else []
+        return [Taught(teach(chosen), looks[chosen[0]])] if len(chosen) == PAGES_NEEDED else []
     except WrapperError:
         return []
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from feedvault.errors import PageError
+from feedvault.stages.teaching.looks import Look, look_of
 from feedvault.stages.teaching.teach import TIME_ZONES, letters_of
 from feedvault.wrappers import Document, Result, Wrapper
 from feedvault.zones import Page, extract
@@ -11,22 +13,39 @@ from feedvault.zones.dates import read_date
 
 WEAK_CONFIDENCE = 0.9
 """An extraction below this is no example, and a wrapper may overrule it."""
+CONFIRMED = "aligned"
+"""The method of an extraction that the feed's own copy of the text bears out."""
 
 
-def extract_taught(wrappers: Sequence[Wrapper], html: bytes | str, **evidence: Any) -> Page:
-    """`zones.extract`, helped by the first wrapper that fits if the page is weak or has no item."""
-    if not wrappers:
+class Taught(NamedTuple):
+    """A wrapper, and the look of the pages that taught it."""
+
+    wrapper: Wrapper
+    look: Look
+
+
+def extract_taught(taught: Sequence[Taught], html: bytes | str, **evidence: Any) -> Page:
+    """`zones.extract`, helped by the first wrapper that fits if the page has no item, or if its
+    extraction is weak or has strayed from where the channel keeps its articles."""
+    if not taught:
         return extract(html, **evidence)
     unaided = extract(html, **evidence) if evidence.get("title") else None
-    if unaided and unaided.confidence >= WEAK_CONFIDENCE:
-        return unaided
-    document = Document.parse(html, evidence.get("content_type"))
-    results = (check(wrapper, document, evidence.get("title")) for wrapper in wrappers)
-    if result := next((result for result in results if result.status == "ok"), None):
+    sure = unaided if unaided and unaided.confidence >= WEAK_CONFIDENCE else None
+    if sure and (
+        sure.method == CONFIRMED or look_of(_zone(sure), sure.fingerprint) & taught[0].look
+    ):
+        return sure
+    result = _first_fit(taught, html, evidence)
+    if result and (not sure or strays(_zone(sure), result)):
         page = _as_wrapped(result, html, evidence)
         if page.text:
             return page
     return unaided or extract(html, **evidence)
+
+
+def strays(zone: str, result: Result) -> bool:
+    """Whether a zone's XPath leads outside the body that a wrapper found on the same page."""
+    return not f"{zone}/".startswith(f"{result.matches['body'][0].xpath}/")
 
 
 def check(wrapper: Wrapper, page: Document, title: str | None) -> Result:
@@ -43,16 +62,32 @@ def check(wrapper: Wrapper, page: Document, title: str | None) -> Result:
     return result
 
 
+def _zone(page: Page) -> str:
+    return next((zone.xpath for zone in page.zones if zone.kind == "article"), "")
+
+
+def _first_fit(
+    taught: Sequence[Taught], html: bytes | str, evidence: dict[str, Any]
+) -> Result | None:
+    try:
+        page = Document.parse(html, evidence.get("content_type"))
+    except PageError:
+        return None  # `extract` gives the reason
+    results = (check(wrapper, page, evidence.get("title")) for wrapper, _ in taught)
+    return next((result for result in results if result.status == "ok"), None)
+
+
 def _as_wrapped(result: Result, html: bytes | str, evidence: dict[str, Any]) -> Page:
     first = {name: matches[0] for name, matches in result.matches.items() if matches}
     title = evidence.get("title") or first["title"].value
     evidence = evidence | {"title": title, "zone": first["body"].xpath}
     page = extract(html, **evidence)
-    published_at = read_date(first["date"].value) if "date" in first else None
-    if (
-        page.published_at
-        and abs(page.published_at - (published_at or page.published_at)) <= TIME_ZONES
-    ):
-        published_at = page.published_at  # it agrees, and may have the time of day too
-    authors = tuple(result.values("author")) if "author" in first else page.authors
-    return replace(page, title=title, published_at=published_at, authors=authors)
+    shown, declared = read_date(first["date"].value) if "date" in first else None, page.published_at
+    # Where the page's metadata agree with the date shown, they may have the time of day too.
+    overruled = shown and not (declared and abs(declared - shown) <= TIME_ZONES)
+    return replace(
+        page,
+        title=title,
+        published_at=shown if overruled else declared,
+        authors=tuple(result.values("author")) if "author" in first else page.authors,
+    )

@@ -13,6 +13,7 @@ from feedvault.errors import NotFoundError, UsageError
 from feedvault.ids import digest
 from feedvault.query.feed_filter import feeds_named
 from feedvault.stages.job import Job
+from feedvault.stages.teaching.reading import Taught
 from feedvault.store import Store
 from feedvault.store.schema.wrapping import WRAPPERS, SavedWrapper
 from feedvault.urls import split_credentials
@@ -110,7 +111,7 @@ class TaughtWrappers:
     def current(self, feed_id: str | None, domain: str | None) -> SavedWrapper | None:
         return next((s for s in self._by_domain[domain] if feed_id in s.feed_ids), None)
 
-    def of(self, feed_id: str | None, domain: str | None, time: datetime) -> tuple[Wrapper, ...]:
+    def of(self, feed_id: str | None, domain: str | None, time: datetime) -> tuple[Taught, ...]:
         """Those to try on a capture: first the channel's own, and of these the one of its time."""
 
         def remoteness(saved: SavedWrapper) -> tuple[bool, bool, int]:
@@ -118,7 +119,7 @@ class TaughtWrappers:
             return feed_id not in saved.feed_ids, later, saved.revision * (1 if later else -1)
 
         nearest = sorted(self._by_domain[domain], key=remoteness)
-        return tuple(map(wrapper_of, nearest[:WRAPPERS_TRIED]))
+        return tuple(Taught(wrapper_of(s), frozenset(s.look)) for s in nearest[:WRAPPERS_TRIED])
 
 
 def _revise(store: Store, row: SavedWrapper) -> SavedWrapper:

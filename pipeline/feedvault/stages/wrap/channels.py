@@ -8,9 +8,10 @@ it is broken on teach the next revision as soon as enough of them look alike.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from feedvault.errors import PageError, WrapperError
@@ -53,9 +54,10 @@ def keep_taught(job: Job) -> Report:
     cursor = Cursor(job.store, "teach", EXTRACTIONS, job.shard.buckets, where=NEW_PAGES)
     job.progress(0, len(cursor))
     for batch in cursor.batches(BATCH):
-        by_age = sorted(batch, key=lambda page: page.captured_at)
-        newest = {Channel(page.feed_id, page.domain): page for page in by_age}
-        report.add(review(job, newest.keys() - _undisturbed(job, newest)))
+        new_pages = defaultdict(list)
+        for page in batch:
+            new_pages[Channel(page.feed_id, page.domain)].append(page)
+        report.add(review(job, new_pages.keys() - _undisturbed(job, new_pages)))
         job.progress(len(batch), 0)
     return report
 
@@ -65,22 +67,24 @@ def review(job: Job, channels: Collection[Channel]) -> Report:
     return _Review(job, channels).carry_out() if channels else Report()
 
 
-def _undisturbed(job: Job, newest: dict[Channel, Extraction]) -> set[Channel]:
-    """The channels whose wrapper fitted lately, and whose newest page looks as it expects."""
-    taught = TaughtWrappers(job.store, {channel.domain for channel in newest})
-    current = {saved.wrapper_id: saved for c in newest if (saved := taught.current(*c))}
+def _undisturbed(job: Job, new_pages: Mapping[Channel, Sequence[Extraction]]) -> set[Channel]:
+    """The channels whose wrapper fitted lately, and whose new pages all look as it expects."""
+    taught = TaughtWrappers(job.store, {channel.domain for channel in new_pages})
+    current = {saved.wrapper_id: saved for c in new_pages if (saved := taught.current(*c))}
     if job.force or not current:
         return set()
     runs = job.store.sql(LAST_RUNS, WRAPPER_RUNS, parameters={"wrapper_ids": list(current)})
-    layouts, undisturbed = layouts_of(job.store, newest.values()), set()
-    for run in WRAPPER_RUNS.from_arrow(runs):
-        saved = current[run.wrapper_id]
-        channel = Channel(saved.feed_ids[0], saved.domain)
-        page = newest[channel]
-        fitted_lately = run.status == "ok" and page.captured_at - run.captured_at < CHECK_EVERY
-        if fitted_lately and layouts[page].look.issuperset(saved.look):
-            undisturbed.add(channel)
-    return undisturbed
+    layouts = layouts_of(job.store, [p for s in current.values() for p in new_pages[Channel.of(s)]])
+
+    def is_quiet(saved: SavedWrapper, last: WrapperRun) -> bool:
+        return last.status == "ok" and all(
+            page.captured_at - last.captured_at < CHECK_EVERY
+            and layouts[page].look.issuperset(saved.look)
+            for page in new_pages[Channel.of(saved)]
+        )
+
+    last_runs = ((current[run.wrapper_id], run) for run in WRAPPER_RUNS.from_arrow(runs))
+    return {Channel.of(saved) for saved, last in last_runs if is_quiet(saved, last)}
 
 
 class _Review:
@@ -98,20 +102,19 @@ class _Review:
 
     def carry_out(self) -> Report:
         store, report = self._job.store, Report()
-        learned, replaced_since = [], {}
+        learned: dict[SavedWrapper, datetime | None] = {}  # with the start of its predecessor
         for channel, teachers in self._teachers.items():
             current = self._taught.current(*channel)
             misfits = self._misfits(current, teachers) if current else teachers
             if saved := self._learn(channel, misfits, current):
-                learned.append(saved)
-                replaced_since[channel] = current.valid_from if current else None
+                learned[saved] = current.valid_from if current else None
             elif current and misfits:
                 run = self._run(current, misfits[0].page)
                 report.fail(run.url or "", f"Wrapper {current.name} is broken: {run.reason}")
         for saved in store.append(WRAPPERS, learned):
             report.count("wrappers taught" if saved.revision == 1 else "wrappers relearned")
         store.append(WRAPPER_RUNS, self._new_runs)
-        if pupils := pupils_of(store, replaced_since):
+        if learned and (pupils := pupils_of(store, learned)):
             report.add(extract_again(self._job, pupils))
         return report
 

@@ -31,5 +31,5 @@ def health(job: Job, name: str | None = None) -> pa.Table:
     for saved in wrappers:
         if saved.origin == "user":
             apply_saved(job, saved)
-    review(job, {Channel(s.feed_ids[0], s.domain) for s in wrappers if s.origin == "feed"})
+    review(job, {Channel.of(saved) for saved in wrappers if saved.origin == "feed"})
     return select(job.store, HEALTH, [name])

@@ -2,16 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import pyarrow as pa
 
+from feedvault.errors import PageError
 from feedvault.stages.teaching.looks import Look, look_of
-from feedvault.stages.teaching.reading import WEAK_CONFIDENCE
+from feedvault.stages.teaching.reading import CONFIRMED, WEAK_CONFIDENCE, check, strays
+from feedvault.stages.wrap.catalogue import wrapper_of
+from feedvault.stages.wrap.pages import Pages
 from feedvault.store import Store
 from feedvault.store.schema.feeds import ITEMS
 from feedvault.store.schema.objects import BODIES, EXTRACTIONS, ZONES, Extraction
+from feedvault.store.schema.wrapping import SavedWrapper
 
 TEACHERS_KEPT = 8
 
@@ -50,10 +55,11 @@ TEACHERS = f"""
 """
 PUPILS = f"""
     {_CHANNEL_PAGES}
-    SELECT DISTINCT object_id FROM judged
+    SELECT judged.* FROM judged
     JOIN channels ON judged.domain = channels.domain
         AND coalesce(judged.feed_id, channels.feed_id) = channels.feed_id
-    WHERE NOT sure AND (channels.since IS NULL OR captured_at > channels.since)
+    WHERE (channels.since IS NULL OR captured_at > channels.since)
+        AND (NOT sure OR (measured AND method != '{CONFIRMED}'))
 """
 
 
@@ -62,6 +68,10 @@ class Channel(NamedTuple):
 
     feed_id: str | None
     domain: str | None
+
+    @classmethod
+    def of(cls, taught: SavedWrapper) -> Self:
+        return cls(taught.feed_ids[0], taught.domain)
 
 
 class Layout(NamedTuple):
@@ -88,16 +98,31 @@ def teachers_of(store: Store, channels: Collection[Channel]) -> dict[Channel, li
     return teachers
 
 
-def pupils_of(store: Store, since: Mapping[Channel, datetime | None]) -> list[str]:
-    """The objects with a weak page, or one without an item, captured after each channel's time."""
-    if not since:
-        return []
-    return list(store.sql(PUPILS, EXTRACTIONS, ITEMS, channels=_frame(since))[0].to_pylist())
+def pupils_of(store: Store, since: Mapping[SavedWrapper, datetime | None]) -> set[str]:
+    """The objects that new wrappers may read better, among those captured after a time for each.
+
+    Their pages have no item, or a weak extraction, or one that strayed from the wrapper's body.
+    """
+    wrappers = {Channel.of(saved): saved for saved in since}
+    channels = _frame({Channel.of(saved): time for saved, time in since.items()})
+    rows = store.sql(PUPILS, EXTRACTIONS, ITEMS, channels=channels)
+    sure = dict(zip(EXTRACTIONS.from_arrow(rows), rows["sure"].to_pylist(), strict=True))
+    pupils = [page for page in sure if not sure[page]]
+    layouts = layouts_of(store, [page for page in sure if sure[page]])
+    pages = Pages(store, layouts)
+    for page, layout in layouts.items():
+        saved = wrappers[Channel(page.feed_id, page.domain)]
+        if layout.zone and layout.look.isdisjoint(saved.look):
+            with suppress(PageError):
+                result = check(wrapper_of(saved), pages.document(page), page.title)
+                pupils += [page] if result.status == "ok" and strays(layout.zone, result) else []
+    return {page.object_id for page in pupils if page.object_id}
 
 
 def layouts_of(store: Store, pages: Collection[Extraction]) -> dict[Extraction, Layout]:
     """What the extract stage stored of where the pages' articles are."""
-    ids = {page.body_id for page in pages}
+    if not (ids := {page.body_id for page in pages}):
+        return {}
     zones = {zone.body_id: zone.xpath for zone in store.rows(ZONES, body_id=ids, kind=["article"])}
     columns = ["body_id", "fingerprint"]
     bodies = store.row_groups.holding(store.snapshot(BODIES), "body_id", zones, columns)
