@@ -94,6 +94,8 @@ def address(url: str) -> str:
 
 def host(url: str) -> str:
     """The host's name in lower-case ASCII, or "" if the address has none."""
+    if plain := _PLAIN_ORIGIN.match(url):
+        return plain[0].partition("://")[2].rstrip(".")
     parts = _split(url if "://" in url else f"//{url}")
     return _ascii_host(parts.hostname or "") if parts else ""
 
@@ -110,7 +112,7 @@ def registered_domain(url: str) -> str:
 
 def split_credentials(url: str) -> tuple[str, tuple[str, str] | None]:
     """The address without `user:password@`, and that user and password, unescaped."""
-    parts = _split(url)
+    parts = _split(url) if "@" in url else None
     if parts is None or "@" not in parts.netloc:
         return url, None
     public = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()

@@ -71,10 +71,10 @@ def test_a_store_that_ignores_conditional_writes_is_refused(monkeypatch):
 def test_many_blobs_are_written_at_once_but_for_those_already_there(any_location):
     blobs = Store.open(any_location, create=True).blobs
     blobs.put("assets/0/0", b"first")
-    blobs.put_missing({f"assets/{n % 3}/{n}": b"later" for n in range(20)})
+    blobs.put_missing({f"assets/{n % 3}/{n}": b"later" for n in range(50)})
     blobs.put_missing({})
     stored = sorted(blobs.get(blob.key) for blob in blobs.list("assets"))
-    assert stored == [b"first"] + 19 * [b"later"]
+    assert stored == [b"first"] + 49 * [b"later"]
 
 
 def test_blobs_behave_alike_everywhere(any_location):

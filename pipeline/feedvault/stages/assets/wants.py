@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from feedvault.reconstruction.media import asset_address
 from feedvault.store.schema.assets import AssetCapture
@@ -26,7 +27,7 @@ class Want:
     root: str | None = None
     """The page's stylesheet that led to it, unless a page names it itself."""
 
-    @property
+    @cached_property
     def site(self) -> str:
         return registered_domain(self.url)
 

@@ -5,11 +5,14 @@ import zlib
 from collections.abc import Sequence
 from heapq import nsmallest
 
+import numpy as np
+
 from feedvault.ids import digest
 from feedvault.semantics.tokens import tokens
 
 SKETCH_SIZE = 24
 SKETCHED_CHARACTERS = 20_000
+MIXER = np.uint32(0x9E3779B1)  # sketches are stored, so this is part of the format
 SAME_STORY = 0.5  # the share of their shingles that two copies keep through an ordinary edit
 SAME_TEXT = 0.9
 
@@ -37,8 +40,9 @@ def sketch_of(text: str) -> tuple[int, ...]:
     words = text[:SKETCHED_CHARACTERS].encode(errors="replace").split()
     if len(words) * 20 < len(text[:SKETCHED_CHARACTERS]):  # a script without spaces
         words = [token.encode() for token in tokens(text[:SKETCHED_CHARACTERS])]
-    shingles = map(b" ".join, zip(words, words[1:], words[2:], strict=False))
-    return tuple(nsmallest(SKETCH_SIZE, set(map(zlib.crc32, shingles))))
+    hashes = np.fromiter(map(zlib.crc32, words), np.uint32, len(words))
+    shingles = ((hashes[:-2] * MIXER + hashes[1:-1]) * MIXER + hashes[2:]) * MIXER
+    return tuple(np.unique(shingles)[:SKETCH_SIZE].tolist())
 
 
 def alike(one: Sequence[int], other: Sequence[int], share: float = SAME_STORY) -> bool:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import ctypes
 import glob
 import os
 import posixpath
 import secrets
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 UNFINISHED = "tmp"  # files being written; a killed process leaves its own here
-PARALLEL_FLUSHES = 16
+MANY_FILES = 32
 
 
 class FolderBlobs(Blobs):
@@ -56,7 +56,6 @@ class FolderBlobs(Blobs):
         return not taken
 
     def put_missing(self, blobs: Mapping[str, bytes]) -> None:
-        """A disk takes milliseconds to flush a file, and hardly longer to flush many at once."""
         drafts: dict[Path, Path] = {}
         with self._explaining("write", posixpath.commonpath(list(blobs) or [""])):
             (self.root / UNFINISHED).mkdir(parents=True, exist_ok=True)
@@ -64,8 +63,7 @@ class FolderBlobs(Blobs):
                 for key, data in blobs.items():
                     if not (path := self.root / key).exists():
                         drafts.setdefault(path, self._draft()).write_bytes(data)
-                with ThreadPoolExecutor(PARALLEL_FLUSHES) as pool:
-                    list(pool.map(_flush, drafts.values()))
+                _flush(drafts.values())
                 for folder in {path.parent for path in drafts}:
                     folder.mkdir(parents=True, exist_ok=True)
                 for path, draft in drafts.items():
@@ -127,6 +125,12 @@ class FolderBlobs(Blobs):
             raise StorageError(f"Cannot {verb} {self.root / key}: {cause}") from error
 
 
-def _flush(path: Path) -> None:
-    with path.open("r+b", buffering=0) as file:
-        os.fsync(file.fileno())
+def _flush(paths: Collection[Path]) -> None:
+    """Each file takes milliseconds, so Linux is asked to flush their whole file system at once."""
+    if len(paths) >= MANY_FILES and (syncfs := getattr(ctypes.CDLL(None), "syncfs", None)):
+        with next(iter(paths)).open("rb") as any_file:
+            if syncfs(any_file.fileno()) == 0:
+                return
+    for path in paths:
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
