@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -23,10 +23,22 @@ class Shard:
 
     index: int = 0
     count: int = 1
+    dealt: tuple[int, ...] | None = None
+    """Its buckets, where they were dealt by their work rather than in turn."""
+
+    @classmethod
+    def deal(cls, count: int, work: Counter[int]) -> list[Shard]:
+        """Shards of much the same work: each bucket, heaviest first, joins the lightest so far."""
+        hands: list[list[int]] = [[] for _ in range(count)]
+        for bucket in sorted(range(BUCKETS), key=lambda bucket: -work[bucket]):
+            min(hands, key=lambda hand: (sum(work[held] for held in hand), len(hand))).append(
+                bucket
+            )
+        return [cls(index, count, tuple(hand)) for index, hand in enumerate(hands)]
 
     @property
-    def buckets(self) -> range:
-        return range(self.index, BUCKETS, self.count)
+    def buckets(self) -> Sequence[int]:
+        return range(self.index, BUCKETS, self.count) if self.dealt is None else self.dealt
 
     def owns(self, key: str) -> bool:
         return bucket_of(key) in self.buckets

@@ -5,6 +5,7 @@ Steps are named rather than imported, so that reading the table loads nothing he
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -22,10 +23,15 @@ class Step:
     function: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
     network: bool = False
+    backlog: str | None = None
+    """A function that counts the work waiting in each bucket, by which to deal the buckets out."""
 
     def __call__(self, job: Job) -> Report:
         report: Report = resolve_name(f"feedvault.stages.{self.function}")(job, **self.arguments)
         return report
+
+    def waiting(self, job: Job) -> Counter[int]:
+        return resolve_name(f"feedvault.stages.{self.backlog}")(job) if self.backlog else Counter()
 
 
 STAGES: Mapping[str, tuple[Step, ...]] = {
@@ -39,8 +45,8 @@ STAGES: Mapping[str, tuple[Step, ...]] = {
     ),
     "analyze": (Step("analyze", "analyze:analyze"),),
     "extract": (
-        Step("extract", "extract:extract"),
-        Step("assets", "assets:save_site_assets", network=True),
+        Step("extract", "extract:extract", backlog="extract:backlog"),
+        Step("assets", "assets:save_site_assets", network=True, backlog="assets:backlog"),
         Step("offsite", "assets:save_offsite_assets", network=True),
     ),
     "wrap": (Step("wrap", "wrap.stage:wrap"),),

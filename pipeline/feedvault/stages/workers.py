@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -49,15 +50,13 @@ class Workers:
         self._pool.shutdown(cancel_futures=True)
 
     def run(self, step: Step, progress: Progress) -> Report:
-        job, count = self._job, self._count
+        job = self._job
+        own, *shards = Shard.deal(self._count, step.waiting(job) if self._count > 1 else Counter())
         relay = threading.Thread(target=self._relay, args=(progress,), daemon=True)
         relay.start()
         try:
-            others = [
-                self._pool.submit(_work, step, job.settings, Shard(index, count), job.force)
-                for index in range(1, count)
-            ]
-            report = step(replace(job, shard=Shard(0, count), progress=progress))
+            others = [self._pool.submit(_work, step, job.settings, s, job.force) for s in shards]
+            report = step(replace(job, shard=own, progress=progress))
             for other in others:
                 report.add(other.result())
         except BrokenProcessPool:

@@ -7,6 +7,7 @@ that it finds it has done.
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Generic
@@ -56,6 +57,10 @@ class Cursor(Generic[Row]):
         """Some columns of all the rows at once, oldest first. Call `finish` when they are done."""
         query = f"SELECT {columns} FROM waiting ORDER BY seq"
         return self._query(query, self._snapshot.appended(self._start))
+
+    def by_bucket(self) -> Counter[int]:
+        """How many rows wait in each."""
+        return Counter(self.select("bucket")[0].to_pylist() if len(self) else ())
 
     def finish(self) -> None:
         if self._start < self._snapshot.sequence:

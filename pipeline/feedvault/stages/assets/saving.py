@@ -51,8 +51,16 @@ def save_offsite_assets(job: Job) -> Report:
     return asyncio.run(_save_the_rest(job)) if is_the_one else Report()
 
 
+def backlog(job: Job) -> Counter[int]:
+    return _new_pages(job).by_bucket() if job.settings.save_assets else Counter()
+
+
+def _new_pages(job: Job) -> Cursor[Extraction]:
+    return Cursor(job.store, "assets", EXTRACTIONS, job.shard.buckets, HAS_BODY)
+
+
 async def _save_on_site(job: Job) -> Report:
-    pages = Cursor(job.store, "assets", EXTRACTIONS, job.shard.buckets, HAS_BODY)
+    pages = _new_pages(job)
     async with open_client(job) as client:
         saver = _Saver(job, client)
         for batch in pages.batches(PAGES_AT_ONCE):

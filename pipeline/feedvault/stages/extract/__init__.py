@@ -1,5 +1,6 @@
 """The extract stage: captures become data objects."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import closing
 
@@ -13,11 +14,11 @@ from feedvault.stages.extract.reading import Reader
 from feedvault.stages.isolation import Isolated
 from feedvault.stages.job import Job, Report
 from feedvault.store.cursors import Cursor
-from feedvault.store.schema.crawling import CAPTURES
+from feedvault.store.schema.crawling import CAPTURES, Capture
 from feedvault.store.schema.feeds import ITEMS
 from feedvault.store.schema.objects import EXTRACTIONS
 
-__all__ = ["extract", "extract_again", "extract_all_again"]
+__all__ = ["backlog", "extract", "extract_again", "extract_all_again"]
 
 BATCH = 500
 
@@ -32,7 +33,7 @@ STORIES_BY_OBJECT = """
 
 def extract(job: Job) -> Report:
     store, buckets, report = job.store, job.shard.buckets, Report()
-    captures = Cursor(store, "extract", CAPTURES, buckets)
+    captures = _new_captures(job)
     linkless = Cursor(store, "extract-linkless", ITEMS, buckets, where="address IS NULL")
     job.progress(0, len(captures) + len(linkless))
     with closing(Isolated(job.settings.extract_timeout)) as isolated:
@@ -43,6 +44,10 @@ def extract(job: Job) -> Report:
         for items in linkless.batches(BATCH):
             report.add(_carry_out(job, isolated, assignments.for_linkless(store, items)))
     return report
+
+
+def backlog(job: Job) -> Counter[int]:
+    return _new_captures(job).by_bucket()
 
 
 def extract_all_again(job: Job) -> Report:
@@ -56,6 +61,10 @@ def extract_again(job: Job, object_ids: Collection[str]) -> Report:
     theirs = job.store.select(EXTRACTIONS, "object_id, story", object_id=object_ids)
     query = "SELECT list(DISTINCT story) FROM theirs GROUP BY object_id"
     return _redo(job, job.store.sql(query, theirs=theirs)[0])
+
+
+def _new_captures(job: Job) -> Cursor[Capture]:
+    return Cursor(job.store, "extract", CAPTURES, job.shard.buckets)
 
 
 def _redo(job: Job, stories_by_object: pa.ChunkedArray) -> Report:
