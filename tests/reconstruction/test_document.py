@@ -201,7 +201,7 @@ def test_what_the_archive_lacks_is_noted_and_trackers_are_not():
 
 
 def test_a_lost_icon_leaves_its_words_unless_they_stand_beside_it():
-    story = "<img width=24 alt='rockpooler'> rockpooler says <img width=16 alt=':)'>"
+    story = "<img width=24 alt='rockpooler'> <b>rockpooler</b> says <img width=16 alt=':)'>"
     assert shown(rebuilt(page(story))) == "rockpooler says :)"
 
 

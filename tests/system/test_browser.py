@@ -23,7 +23,7 @@ def origin(harbour, tmp_path_factory):
 
 @pytest.fixture
 def page(browser, origin, harbour):
-    """The archived site is still up, and would hear of a request that the browser did not report."""
+    """The archived site is still up, and would hear of a request that went unreported."""
     harbour.site.requests.clear()
     with watched_page(browser, origin) as watched:
         yield watched

@@ -1,6 +1,9 @@
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
+from feedvault.web import create_app
 from feedvault.web.troubles import FeedHealth
+from tests.support.harbour import archive_harbour
 
 NOW = datetime(2025, 3, 1, tzinfo=UTC)
 
@@ -21,6 +24,22 @@ def test_the_page_puts_the_failing_feed_first_and_lists_doubtful_pages(client):
     assert page.all("//section[h2 = 'Doubtful pages']//th/a") == ["Lost at sea"]
 
 
+def test_a_gap_and_a_broken_wrapper_are_shown(client_of, site, tmp_path, feedvault):
+    harbour = archive_harbour(site, tmp_path / "archive")
+    client = client_of(create_app(harbour.settings))
+    fields = [{"name": "fish", "examples": ["herring", "mackerel"]}]
+    lesson = {"version_id": harbour.version("north").version_id, "fields": fields}
+    client.post("/api/wrappers", json=lesson | {"name": "catch", "url_pattern": "*/north"})
+    redesigned = site.replies["/north"][1].decode().replace("<li>Landed: <b>", "<li><i>")
+    site.serve_feed({"title": "Catch report", "link": site.serve("/north/2", redesigned)})
+
+    feedvault("run", "--force")
+
+    page = client.page("/feeds")
+    assert "1 possible gap" in page.text
+    assert page.all("//section[h2 = 'Broken wrappers']//th/a") == ["catch"]
+
+
 def test_feeds_are_ranked_by_what_is_being_lost():
     worst_first = [
         feed("dead", last_error="HTTP 500", failures=9),
@@ -31,7 +50,7 @@ def test_feeds_are_ranked_by_what_is_being_lost():
         feed("overdue", next_poll_at=NOW - timedelta(days=2)),
         feed("healthy", next_poll_at=NOW),
     ]
-    assert sorted(reversed(worst_first), key=lambda f: f.badness(NOW), reverse=True) == worst_first
+    assert all(worse.badness(NOW) > better.badness(NOW) for worse, better in pairwise(worst_first))
 
 
 def test_silence_is_judged_by_the_feeds_own_pace():

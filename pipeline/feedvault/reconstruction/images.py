@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from feedvault.markup.dom import Element, printable
-from feedvault.markup.text import squeeze
+from feedvault.markup.text import element_text, squeeze
 from feedvault.reconstruction.inlining import Inliner
 from feedvault.reconstruction.pruning import remove
 from feedvault.reconstruction.vocabulary import EMBED_TAGS, IMAGE_SOURCE_SETS, IMAGE_SOURCES
@@ -71,7 +71,10 @@ def _is_small(element: Element) -> bool:
 
 def _is_said_nearby(words: str, image: Element) -> bool:
     """As a name is beside its avatar."""
-    return bool(words) and squeeze(image.tail or "").startswith(words)
+    following = squeeze(image.tail or "")
+    if not following and (neighbour := image.getnext()) is not None:
+        following = element_text(neighbour)
+    return following.startswith(words)
 
 
 def _replace(element: Element, text: str, *, boxed: bool = True) -> None:

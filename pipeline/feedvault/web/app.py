@@ -22,7 +22,7 @@ from feedvault.errors import (
 )
 from feedvault.settings import Settings
 from feedvault.urls import redact
-from feedvault.web import api, documents, health, objects, search, trainer
+from feedvault.web import api, documents, health, objects, search, trainer, wrappers
 from feedvault.web.context import Context
 from feedvault.web.guard import LOOPBACK_NAMES, Guard
 from feedvault.web.rendering import link, render
@@ -60,7 +60,7 @@ def create_app(
     app.add_middleware(Guard, hosts=hosts)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.include_router(api.routes)
-    for module in (search, objects, health, trainer, documents):
+    for module in (search, objects, health, wrappers, trainer, documents):
         app.include_router(module.routes, include_in_schema=False)
     for error in (FeedvaultError, HTTPException, RequestValidationError):
         app.add_exception_handler(error, _explain)
@@ -72,7 +72,7 @@ def _explain(request: Request, error: Exception) -> Response:
     if request.url.path.startswith(link(request, "/api/")) or request.method != "GET":
         return JSONResponse({"error": message}, status)
     if isinstance(error, ArchiveNotFoundError):
-        return render(request, "empty.html", feeds=0)
+        return render(request, "empty.html", status if request.path_params else 200, feeds=0)
     return render(request, "error.html", status, heading=status.phrase, message=message)
 
 

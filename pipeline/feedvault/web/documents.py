@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Depends, Request
 from starlette.responses import HTMLResponse, Response
 
 from feedvault.errors import NotFoundError
@@ -20,52 +21,9 @@ from feedvault.web.versions import Chosen, version_at
 routes = APIRouter()
 
 
-@routes.get("/objects/{object_id}/page")
-def page(request: Request, context: Shared, version: Chosen, relay: bool = False) -> Response:
-    setting = _setting(request, context, version, "relay" if relay else None)
-    return _sandboxed(context.pages.rebuilt(version, setting), setting)
+def _setting(request: Request, context: Shared, version: Chosen, relay: bool = False) -> Setting:
+    """Links lead into the archive. With `relay`, they do so by way of sandbox/relay.js."""
 
-
-@routes.get("/objects/{object_id}/reading")
-def reading(request: Request, context: Shared, version: Chosen, relay: bool = False) -> Response:
-    setting = _setting(request, context, version, "relay" if relay else None)
-    return _sandboxed(context.pages.reading(version, setting), setting)
-
-
-@routes.get("/objects/{object_id}/zones")
-def zones(request: Request, context: Shared, version: Chosen, relay: bool = False) -> Response:
-    setting = _setting(request, context, version, "relay" if relay else None)
-    return _sandboxed(outline(captured_page(context, version), setting), setting)
-
-
-@routes.get("/objects/{object_id}/replica")
-def pickable(request: Request, context: Shared, version: Chosen) -> Response:
-    setting = _setting(request, context, version, "picker")
-    return _sandboxed(replica(captured_page(context, version), setting), setting)
-
-
-@routes.get("/objects/{object_id}/download")
-def download(context: Shared, version: Chosen) -> Response:
-    setting = context.pages.setting(version)
-    response = _sandboxed(context.pages.rebuilt(version, setting), setting)
-    response.headers["content-disposition"] = f'attachment; filename="{version.version_id}.html"'
-    return response
-
-
-@routes.get("/{domain}/{channel}/{stamp}/{item}")
-def by_crawl_path(
-    request: Request, context: Shared, domain: str, channel: str, stamp: str, item: str
-) -> Response:
-    return page(request, context, version_at(context.archive, domain, channel, stamp, item))
-
-
-def captured_page(context: Context, version: Version) -> Source:
-    if (source := context.pages.source(version)) is None:
-        raise NotFoundError("This version has no captured page: its text came from the feed")
-    return source
-
-
-def _setting(request: Request, context: Context, version: Version, script: str | None) -> Setting:
     def destinations(urls: Collection[str]) -> dict[str, str]:
         archived = context.archive.object_ids(urls)
         return {url: link(request, f"/objects/{object_id}") for url, object_id in archived.items()}
@@ -74,8 +32,53 @@ def _setting(request: Request, context: Context, version: Version, script: str |
         context.pages.setting(version),
         destinations=destinations,
         link_target="_top",
-        script=_script(script) if script else None,
+        script=_script("relay") if relay else None,
     )
+
+
+Served = Annotated[Setting, Depends(_setting)]
+
+
+@routes.get("/objects/{object_id}/page")
+def page(context: Shared, version: Chosen, setting: Served) -> Response:
+    return _sandboxed(context.pages.rebuilt(version, setting), setting)
+
+
+@routes.get("/objects/{object_id}/reading")
+def reading(context: Shared, version: Chosen, setting: Served) -> Response:
+    return _sandboxed(context.pages.reading(version, setting), setting)
+
+
+@routes.get("/objects/{object_id}/zones")
+def zones(context: Shared, version: Chosen, setting: Served) -> Response:
+    return _sandboxed(outline(captured_page(context, version), setting), setting)
+
+
+@routes.get("/objects/{object_id}/replica")
+def pickable(context: Shared, version: Chosen) -> Response:
+    setting = replace(context.pages.setting(version), script=_script("picker"))
+    return _sandboxed(replica(captured_page(context, version), setting), setting)
+
+
+@routes.get("/objects/{object_id}/download")
+def download(context: Shared, version: Chosen) -> Response:
+    response = page(context, version, context.pages.setting(version))
+    response.headers["content-disposition"] = f'attachment; filename="{version.version_id}.html"'
+    return response
+
+
+@routes.get("/{domain}/{channel}/{stamp}/{item}")
+def by_crawl_path(
+    request: Request, context: Shared, domain: str, channel: str, stamp: str, item: str
+) -> Response:
+    version = version_at(context.archive, domain, channel, stamp, item)
+    return page(context, version, _setting(request, context, version))
+
+
+def captured_page(context: Context, version: Version) -> Source:
+    if (source := context.pages.source(version)) is None:
+        raise NotFoundError("This version has no captured page: its text came from the feed")
+    return source
 
 
 def _sandboxed(document: str, setting: Setting) -> Response:

@@ -12,10 +12,11 @@ from feedvault.errors import PageError, WrapperError
 from feedvault.query.objects import Version
 from feedvault.web.context import Context
 from feedvault.web.documents import captured_page
-from feedvault.wrappers import Document, Example, Match, Wrapper, learn_wrapper
+from feedvault.wrappers import Document, Example, Wrapper, learn_wrapper
 from feedvault.wrappers.examples import Labelling
 
 SIBLINGS = 5
+CANDIDATES = 3 * SIBLINGS  # since some articles have no captured page
 VALUES_SHOWN = 200  # for each field on each page
 
 
@@ -66,8 +67,9 @@ class Trial:
     found: list[Found]
 
 
-def specimens(context: Context, version: Version) -> list[Specimen]:
+def specimens(context: Context, version_id: str) -> list[Specimen]:
     """The page, and then the newest others of its feed and site."""
+    version = context.archive.show(version_id)
     source = captured_page(context, version)
     chosen = [Specimen(version, _parsed(source.html, source.content_type))]
     for sibling in _siblings(context, version):
@@ -98,10 +100,6 @@ def learn(lesson: Lesson, pages: Sequence[Specimen]) -> Wrapper:
 def try_on(wrapper: Wrapper, specimen: Specimen) -> Trial:
     result, version = wrapper.apply(specimen.page), specimen.version
     numbers = {element: n for n, element in enumerate(specimen.page.root.element.iter())}
-
-    def found(field: str, match: Match) -> Found:
-        return Found(field, match.value, numbers.get(match.span.node.element, 0))
-
     return Trial(
         object_id=version.object_id,
         version_id=version.version_id,
@@ -110,21 +108,27 @@ def try_on(wrapper: Wrapper, specimen: Specimen) -> Trial:
         reason=result.reason,
         count=sum(map(len, result.matches.values())),
         found=[
-            found(f, m) for f, matches in result.matches.items() for m in matches[:VALUES_SHOWN]
+            Found(field, match.value, numbers.get(match.span.node.element, 0))
+            for field, matches in result.matches.items()
+            for match in matches[:VALUES_SHOWN]
         ],
     )
 
 
 def _siblings(context: Context, version: Version) -> Iterator[Version]:
-    archive = context.archive
-    newest = archive.results(domain=version.domain, feed=version.feed_id, limit=3 * SIBLINGS)
-    return (archive.show(h.object_id) for h in newest.hits if h.object_id != version.object_id)
+    newest = context.archive.results(domain=version.domain, feed=version.feed_id, limit=CANDIDATES)
+    for hit in newest.hits:
+        if hit.object_id != version.object_id:
+            yield context.archive.show(hit.object_id)
 
 
 def _rejected(lesson: Lesson, specimen: Specimen) -> dict[str, list[str]]:
-    here = specimen.version.version_id
-    wrong = {f.name: [r.value for r in f.rejected if r.version_id == here] for f in lesson.fields}
-    return {name: values for name, values in wrong.items() if values}
+    wrong: dict[str, list[str]] = {}
+    for field in lesson.fields:
+        for rejection in field.rejected:
+            if rejection.version_id == specimen.version.version_id:
+                wrong.setdefault(field.name, []).append(rejection.value)
+    return wrong
 
 
 @lru_cache(maxsize=2 * (SIBLINGS + 1))  # every click learns again from the same pages
