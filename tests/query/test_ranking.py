@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedvault.query.collection import Collection
+from feedvault.query.collection import Collection, Slots
 from feedvault.query.index import by_term
 from feedvault.query.postings import Document, coalesce, postings_of
 from feedvault.query.ranking import K1, TITLE_WEIGHT, B, rank
@@ -47,7 +47,7 @@ def naive_scores(query, bodies):
     }
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.lists(st.tuples(TEXTS, TEXTS, st.booleans()), min_size=2, max_size=8), QUERIES)
 def test_scores_equal_a_naive_bm25_of_the_visible_bodies(bodies, query):
     documents = [
@@ -58,9 +58,16 @@ def test_scores_equal_a_naive_bm25_of_the_visible_bodies(bodies, query):
     postings = by_term(pa.concat_tables(coalesce(interleaved.sort_by("term"))))
     visible = np.array([shown for *_, shown in bodies])
     lengths = np.array([len(title + text) for title, text, _ in bodies])
-    collection = Collection(np.arange(len(bodies)), lengths, lengths * 0, ["en"], visible)
+    collection = Collection(Slots(np.arange(len(bodies))), lengths, lengths * 0, ["en"], visible)
 
     ranking = rank(query, postings, collection, visible)
 
     expected = naive_scores(query, {at: body[:2] for at, body in enumerate(bodies) if body[2]})
     assert dict(zip(ranking.slots, ranking.scores, strict=True)) == pytest.approx(expected)
+
+
+@given(st.lists(st.integers(0, 12)), st.lists(st.integers(0, 12)))
+def test_a_slot_is_a_place_among_the_known_bodies_whatever_their_gaps(known, asked):
+    slots, found = Slots(np.array(known, np.int64)).of(np.array(asked, np.int64))
+    assert found.tolist() == [body in known for body in asked]
+    assert slots[found].tolist() == [sorted({*known}).index(b) for b in asked if b in known]

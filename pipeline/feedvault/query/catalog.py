@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from feedvault.query.collection import Collection, Mask, find_slots
+from feedvault.query.collection import Collection, Mask, Slots
 from feedvault.query.index import read_lengths
 from feedvault.query.postings import Integers
 from feedvault.query.views import select
@@ -25,6 +25,7 @@ from feedvault.urls import host
 
 UNDATED = np.iinfo(np.int64).min
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _IN_ORDER = "FROM _readings ORDER BY object_id, standing, captured_at, version_id"
 
 
@@ -34,13 +35,11 @@ def microseconds(time: datetime) -> int:
 
 @dataclass(frozen=True)
 class Moment:
-    """The archive at one time. Its arrays go by slot, and mean nothing for a hidden body."""
+    """The archive at one time, with the reading that shows each slot that is visible then."""
 
     as_of: datetime | None
     collection: Collection
     readings: Integers
-    objects: Integers
-    published: Integers
 
 
 class Facet:
@@ -64,6 +63,8 @@ class Facet:
 
 
 class Catalog:
+    """`objects`, `published` and the filters' masks go by reading. An object is its id's index."""
+
     def __init__(self, store: Store, extractions: Snapshot) -> None:
         self.extractions = extractions
         self._index = store.snapshot(POSTINGS)
@@ -75,17 +76,19 @@ class Catalog:
         objects = pc.run_end_encode(rows["object_id"].combine_chunks())
         self.object_ids: pa.Array = objects.values
         sizes = np.diff(objects.run_ends.to_numpy(), prepend=0)
-        self._objects = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        self.objects = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         self._captured = rows["captured"].to_numpy()
-        self._published = rows["published"].fill_null(UNDATED).to_numpy()
-        self._body_ids, self._slots = np.unique(rows["body_id"].to_numpy(), return_inverse=True)
+        self.published: Integers = rows["published"].fill_null(UNDATED).to_numpy()
+        body_ids = rows["body_id"].to_numpy()
+        self._slots = Slots(body_ids)
+        self._slot_of = self._slots.of(body_ids)[0].astype(np.int32)
 
         lengths = read_lengths(store.row_groups, self._index)
         self._stemmers = sorted(lengths)
-        self._lengths = np.zeros(len(self._body_ids), np.int32)
-        self._stemmer_numbers = np.full(len(self._body_ids), -1, np.int8)
+        self._lengths = np.zeros(len(self._slots), np.int32)
+        self._stemmer_numbers = np.full(len(self._slots), -1, np.int8)
         for number, stemmer in enumerate(self._stemmers):
-            slots, known = find_slots(self._body_ids, lengths[stemmer].body_ids)
+            slots, known = self._slots.of(lengths[stemmer].body_ids)
             self._lengths[slots[known]] = lengths[stemmer].counts[known]
             self._stemmer_numbers[slots[known]] = number
         self._past: Moment | None = None
@@ -93,7 +96,7 @@ class Catalog:
     @cached_property
     def unindexed(self) -> Integers:
         """The bodies that this version of the tokenizer has not indexed."""
-        return self._body_ids[self._stemmer_numbers < 0]
+        return self._slots.body_ids[self._stemmer_numbers < 0]
 
     def holds_for(self, extractions: Snapshot) -> bool:
         """Whether nothing has been extracted since, nor anything that was missing indexed."""
@@ -109,6 +112,10 @@ class Catalog:
             moment = self._past = self._moment(as_of)
         return moment
 
+    def published_within(self, since: datetime | None, until: datetime | None) -> Mask:
+        within = self.published >= (microseconds(since) if since else UNDATED + 1)
+        return within & (self.published <= microseconds(until)) if until else within
+
     def in_language(self, language: str) -> Mask:
         return self._languages.readings_with(primary_language(language) or "")
 
@@ -120,17 +127,14 @@ class Catalog:
         return self._hosts.readings_with(host(domain.strip()).removeprefix("www."))
 
     def _moment(self, as_of: datetime | None) -> Moment:
-        known = np.arange(len(self._captured))
-        if as_of:
-            known = np.flatnonzero(self._captured <= microseconds(as_of))
-        shown = known[np.diff(self._objects[known], append=-1) != 0]
-        readings = np.full(len(self._body_ids), -1)
-        readings[self._slots[shown]] = shown
+        known = np.flatnonzero(self._captured <= microseconds(as_of or _END_OF_TIME))
+        shown = known[np.diff(self.objects[known], append=np.int32(-1)) != 0]
+        readings = np.full(len(self._slots), -1, np.int32)
+        readings[self._slot_of[shown]] = shown
         collection = Collection(
-            self._body_ids, self._lengths, self._stemmer_numbers, self._stemmers, readings >= 0
+            self._slots, self._lengths, self._stemmer_numbers, self._stemmers, readings >= 0
         )
-        objects, published = self._objects[readings], self._published[readings]
-        return Moment(as_of, collection, readings, objects, published)
+        return Moment(as_of, collection, readings)
 
     @cached_property
     def _present(self) -> Moment:

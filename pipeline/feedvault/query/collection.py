@@ -1,7 +1,4 @@
-"""The bodies that a search ranks.
-
-A body is addressed by slot: its place in the sorted array of the archive's body ids.
-"""
+"""The bodies that a search ranks."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,17 +7,42 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from feedvault.query.postings import Integers
+from feedvault.query.postings import Integers, run_starts
 from feedvault.semantics.terms import terms_of
 
 Mask = NDArray[np.bool_]
+
+
+class Slots:
+    """Numbers some body ids from 0, in order, so that arrays can be indexed by body.
+
+    The ids of one attempt are consecutive, so a look-up searches the few runs, not the many ids.
+    """
+
+    def __init__(self, body_ids: Integers) -> None:
+        ordered = np.sort(body_ids)
+        self.body_ids = ordered[run_starts(ordered)]
+        shifts = self.body_ids - np.arange(len(self.body_ids))
+        firsts = run_starts(shifts)
+        self._later_runs, self._shifts = self.body_ids[firsts[1:]], shifts[firsts]
+
+    def __len__(self) -> int:
+        return len(self.body_ids)
+
+    def of(self, body_ids: Integers) -> tuple[Integers, Mask]:
+        """Each body's slot, and whether it has one: a body of an uncommitted attempt has none."""
+        if not self:
+            return np.zeros(len(body_ids), np.int64), np.zeros(len(body_ids), bool)
+        slots = body_ids - self._shifts[self._later_runs.searchsorted(body_ids, "right")]
+        slots.clip(0, len(self) - 1, out=slots)
+        return slots, self.body_ids[slots] == body_ids
 
 
 @dataclass(frozen=True)
 class Collection:
     """The bodies of an archive, and which of them a search can see. The arrays go by slot."""
 
-    body_ids: Integers
+    slots: Slots
     lengths: Integers
     stemmer_numbers: Integers
     stemmers: Sequence[str]
@@ -32,7 +54,7 @@ class Collection:
 
     @cached_property
     def mean_length(self) -> float:
-        words = int(self.lengths.sum(where=self.visible))
+        words = int((self.lengths * self.visible).sum())
         return words / self.size if words else 1.0
 
     def terms(self, word: str) -> dict[str, Mask]:
@@ -45,15 +67,7 @@ class Collection:
 
     def mask_of(self, groups: Iterable[Integers]) -> Mask:
         """True at the slots that are in any of the groups."""
-        mask = np.zeros(len(self.body_ids), bool)
+        mask = np.zeros_like(self.visible)
         for slots in groups:
             mask[slots] = True
         return mask
-
-
-def find_slots(known: Integers, body_ids: Integers) -> tuple[Integers, Mask]:
-    """Each body's slot, and whether it has one: a body of an uncommitted attempt has none."""
-    if not len(known):
-        return np.zeros(len(body_ids), np.int64), np.zeros(len(body_ids), bool)
-    slots = np.searchsorted(known[:-1], body_ids)
-    return slots, known[slots] == body_ids

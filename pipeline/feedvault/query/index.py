@@ -1,6 +1,6 @@
 """The term index in an archive: adding bodies to it, and reading it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping, Set
 
 import pyarrow as pa
 
@@ -12,8 +12,7 @@ from feedvault.store.schema.index import POSTINGS
 
 __all__ = ["Document", "by_term", "index_bodies", "read_lengths", "read_postings"]
 
-_WITH_POSITIONS = ("term", "tokenizer", *LIST_COLUMNS)
-_WITHOUT_POSITIONS = _WITH_POSITIONS[:-1]
+_LABELS = ("term", "tokenizer")
 
 
 def index_bodies(store: Store, documents: Iterable[Document]) -> None:
@@ -22,25 +21,30 @@ def index_bodies(store: Store, documents: Iterable[Document]) -> None:
 
 
 def read_postings(
-    reader: RowGroups, index: Snapshot, terms: Collection[str], *, positions: bool
+    reader: RowGroups, index: Snapshot, needed: Mapping[str, Set[str]]
 ) -> dict[str, Postings]:
-    """The postings of those of the terms that the index holds."""
-    columns = _WITH_POSITIONS if positions else _WITHOUT_POSITIONS
-    return by_term(reader.holding(index, "term", terms, columns)) if terms else {}
+    """Some of the lists of each term, for those of the terms that the index holds."""
+    found: dict[str, Postings] = {}
+    for lists in set(map(frozenset, needed.values())):
+        terms = [term for term in needed if needed[term] == lists]
+        found |= by_term(reader.holding(index, "term", terms, [*_LABELS, *lists]))
+    return found
 
 
 def read_lengths(reader: RowGroups, index: Snapshot) -> dict[str, Postings]:
     """For each stemmer, the bodies indexed with it. Their counts are their lengths in words."""
-    rows = reader.between(index, "term", LENGTH_PREFIX, LENGTH_PREFIX + "~", _WITHOUT_POSITIONS)
+    columns = [*_LABELS, "body_ids", "counts"]
+    rows = reader.between(index, "term", LENGTH_PREFIX, LENGTH_PREFIX + "~", columns)
     return {term.removeprefix(LENGTH_PREFIX): found for term, found in by_term(rows).items()}
 
 
 def by_term(rows: pa.Table) -> dict[str, Postings]:
     """Index rows as postings, leaving out those of other tokenizers."""
-    terms, tokenizers = rows["term"].to_pylist(), rows["tokenizer"].to_pylist()
-    lists = [rows[name] for name in LIST_COLUMNS if name in rows.column_names]
+    lists = {name: rows[name] for name in LIST_COLUMNS if name in rows.column_names}
+    labels = zip(*(rows[name].to_pylist() for name in _LABELS), strict=True)
     parts: dict[str, list[Postings]] = {}
-    for term, tokenizer, *values in zip(terms, tokenizers, *lists, strict=True):
+    for at, (term, tokenizer) in enumerate(labels):
         if tokenizer == TOKENIZER_VERSION:
-            parts.setdefault(term, []).append(Postings(*(v.values.to_numpy() for v in values)))
+            values = {name: column[at].values.to_numpy() for name, column in lists.items()}
+            parts.setdefault(term, []).append(Postings(**values))
     return {term: Postings.joined(each) for term, each in parts.items()}

@@ -6,8 +6,8 @@ from functools import reduce
 
 import numpy as np
 
-from feedvault.query.collection import Collection, Mask, find_slots
-from feedvault.query.postings import Integers, Postings
+from feedvault.query.collection import Collection, Mask
+from feedvault.query.postings import Integers, Postings, run_starts
 from feedvault.query.syntax import Phrase
 
 # A place is one integer, with a slot in its high half and a word position in its low half. The
@@ -30,11 +30,11 @@ _NOWHERE = Occurrences(*np.zeros((3, 0), np.int64))
 
 @dataclass(frozen=True)
 class _Located:
-    """A term's postings with their slots, and which of them count for the word sought."""
+    """A term's postings, with the slots and the indices of those that count for the word."""
 
     postings: Postings
     slots: Integers
-    valid: Mask
+    kept: Integers
 
 
 def find(phrase: Phrase, postings: Mapping[str, Postings], collection: Collection) -> Occurrences:
@@ -50,24 +50,24 @@ def _locate(word: str, postings: Mapping[str, Postings], collection: Collection)
     located = []
     for term, stemmers in collection.terms(word).items():
         if found := postings.get(term):
-            slots, valid = find_slots(collection.body_ids, found.body_ids)
+            slots, valid = collection.slots.of(found.body_ids)
             valid &= collection.visible[slots]
             if not stemmers.all():
                 valid &= stemmers[collection.stemmer_numbers[slots]]
-            if valid.any():
-                located.append(_Located(found, slots, valid))
+            if len(kept := np.flatnonzero(valid)):
+                located.append(_Located(found, slots[kept], kept))
     return located
 
 
 def _of_word(terms: list[_Located]) -> Occurrences:
     """A word's terms may stand for the same tokens, so in each body the greatest count holds."""
-    slots = np.concatenate([term.slots[term.valid] for term in terms])
-    counts = np.concatenate([term.postings.counts[term.valid] for term in terms])
-    title_counts = np.concatenate([term.postings.title_counts[term.valid] for term in terms])
+    slots = np.concatenate([term.slots for term in terms])
+    counts = np.concatenate([term.postings.counts[term.kept] for term in terms])
+    title_counts = np.concatenate([term.postings.title_counts[term.kept] for term in terms])
     if _ascending(slots):
         return Occurrences(slots, counts, title_counts)
     order = np.argsort(slots, kind="stable")
-    firsts = _run_starts(slots[order])
+    firsts = run_starts(slots[order])
     return Occurrences(
         slots[order[firsts]],
         np.maximum.reduceat(counts[order], firsts),
@@ -76,12 +76,12 @@ def _of_word(terms: list[_Located]) -> Occurrences:
 
 
 def _of_phrase(words: list[list[_Located]], collection: Collection) -> Occurrences:
-    holders = (collection.mask_of(term.slots[term.valid] for term in word) for word in words)
+    holders = (collection.mask_of(term.slots for term in word) for word in words)
     candidates = reduce(np.logical_and, holders)
     implied = (_phrase_starts(word, candidates, offset) for offset, word in enumerate(words))
     starts = reduce(_intersection, implied)
     slots, in_title = starts >> _SLOT_SHIFT, starts & _TEXT_START == 0
-    firsts = _run_starts(slots)
+    firsts = run_starts(slots)
     counts = np.diff(firsts, append=len(slots))
     return Occurrences(slots[firsts], counts, np.add.reduceat(in_title, firsts, dtype=np.int64))
 
@@ -92,15 +92,19 @@ def _phrase_starts(terms: list[_Located], candidates: Mask, offset: int) -> Inte
     if _ascending(places):
         return places
     places.sort(kind="stable")
-    return places[_run_starts(places)]
+    return places[run_starts(places)]
 
 
 def _places(term: _Located, candidates: Mask) -> Integers:
-    wanted, counts = term.valid & candidates[term.slots], term.postings.counts
-    origins = (term.slots[wanted] << _SLOT_SHIFT) + _TEXT_START
-    places: Integers = np.repeat(origins, counts[wanted])
-    places += term.postings.positions[np.repeat(wanted, counts)]
-    return places
+    """Where a term stands in the candidates."""
+    wanted = np.flatnonzero(candidates[term.slots])
+    chosen, all_counts = term.kept[wanted], term.postings.counts
+    counts = all_counts[chosen]
+    # How many positions of other bodies come before each chosen body's own.
+    skipped = np.cumsum(all_counts)[chosen] - np.cumsum(counts)
+    positions = term.postings.positions[np.repeat(skipped, counts) + np.arange(counts.sum())]
+    places: Integers = np.repeat((term.slots[wanted] << _SLOT_SHIFT) + _TEXT_START, counts)
+    return places + positions
 
 
 def _intersection(first: Integers, second: Integers) -> Integers:
@@ -112,8 +116,3 @@ def _intersection(first: Integers, second: Integers) -> Integers:
 
 def _ascending(values: Integers) -> bool:
     return bool((values[1:] > values[:-1]).all())
-
-
-def _run_starts(ordered: Integers) -> Integers:
-    """Where each run of equal values begins. None of them is negative."""
-    return np.flatnonzero(np.diff(ordered, prepend=-1))

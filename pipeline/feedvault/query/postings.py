@@ -33,14 +33,18 @@ class Document:
     language: str | None
 
 
+def _not_read() -> Integers:
+    return np.zeros(0, np.int32)
+
+
 @dataclass(frozen=True)
 class Postings:
     """Where one term stands. `positions` holds `counts[i]` values for each body in turn."""
 
     body_ids: Integers
     counts: Integers
-    title_counts: Integers
-    positions: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
+    title_counts: Integers = field(default_factory=_not_read)
+    positions: Integers = field(default_factory=_not_read)
 
     @classmethod
     def joined(cls, parts: Iterable["Postings"]) -> "Postings":
@@ -50,6 +54,15 @@ class Postings:
             return ordered[0]
         columns = ([getattr(part, name) for part in ordered] for name in LIST_COLUMNS)
         return cls(*map(np.concatenate, columns))
+
+
+def run_starts(*columns: Integers) -> Integers:
+    """The indices at which a run of equal rows begins."""
+    starts = np.zeros(len(columns[0]), bool)
+    starts[:1] = True
+    for values in columns:
+        starts[1:] |= values[1:] != values[:-1]
+    return np.flatnonzero(starts)
 
 
 def postings_of(documents: Iterable[Document]) -> pa.Table:
@@ -75,10 +88,10 @@ def invert(
 
     vocabulary, term, token = _stemmed(written, stemmer)
     body, position = body[token], position[token].astype(np.int32)
-    firsts = np.flatnonzero(np.diff(term, prepend=-1) | np.diff(body, prepend=-1))
+    firsts = run_starts(term, body)
     edges = np.append(firsts, len(token))
     in_title = np.append(0, np.cumsum(position < 0))
-    rows = np.append(np.flatnonzero(np.diff(term[firsts], prepend=-1)), len(firsts))
+    rows = np.append(run_starts(term[firsts]), len(firsts))
     terms = _rows(
         vocabulary.take(term[firsts[rows[:-1]]]),
         pa.ListArray.from_arrays(rows, body_ids[body[firsts]]),
@@ -110,10 +123,7 @@ def coalesce(rows: pa.Table) -> Iterator[pa.Table]:
         )
     # A search reads whole row groups, so a common term must not share one with rare terms.
     weights = pc.list_value_length(joined["body_ids"]).to_numpy()
-    ends = np.cumsum(weights) // ROW_GROUP_POSTINGS
-    starts = np.flatnonzero(
-        np.diff(ends, prepend=-1) | np.append(0, weights[:-1] // ROW_GROUP_POSTINGS)
-    )
+    starts = run_starts(np.cumsum(weights) // ROW_GROUP_POSTINGS, weights // ROW_GROUP_POSTINGS)
     for start, end in pairwise([*starts, len(weights)]):
         yield joined[start:end]
 

@@ -28,14 +28,14 @@ class Ranking:
     occurrences: Integers
 
 
-def terms_needed(query: Query, collection: Collection) -> tuple[set[str], set[str]]:
-    """The terms whose counts a query needs, and those whose positions it needs as well."""
-    counted: set[str] = set()
-    placed: set[str] = set()
+def lists_needed(query: Query, collection: Collection) -> dict[str, set[str]]:
+    """The terms of a query, each with the lists of its postings that are to be read."""
+    needed: dict[str, set[str]] = {}
     for phrase in (*query.sought, *query.excluded):
-        for word in phrase:
-            (placed if len(phrase) > 1 else counted).update(collection.terms(word))
-    return counted - placed, placed
+        lists = {"body_ids", "counts", "positions" if len(phrase) > 1 else "title_counts"}
+        for term in (term for word in phrase for term in collection.terms(word)):
+            needed.setdefault(term, set()).update(lists)
+    return needed
 
 
 def rank(
@@ -51,11 +51,13 @@ def rank(
 
     slots = np.flatnonzero(matching)
     scores, occurrences = np.zeros(len(slots)), np.zeros(len(slots), np.int32)
+    hit_of = np.empty(len(matching), np.int32)  # unset memory is free where few slots match
+    hit_of[slots] = np.arange(len(slots))
     for each in (found[phrase] for phrase in query.sought):
         kept = np.flatnonzero(matching[each.slots])
-        hits = slice(None) if len(kept) == len(slots) else slots.searchsorted(each.slots[kept])
-        scores[hits] += _bm25(each, kept, collection)
-        occurrences[hits] += each.counts[kept]
+        hits = hit_of[each.slots[kept]]
+        np.add.at(scores, hits, _bm25(each, kept, collection))
+        np.add.at(occurrences, hits, each.counts[kept].astype(np.int32, copy=False))
     return Ranking(slots, scores, occurrences)
 
 

@@ -2,21 +2,24 @@
 
 import logging
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, reduce
 
+import numpy as np
 import pyarrow as pa
 
 from feedvault.errors import UsageError
-from feedvault.query.catalog import UNDATED, Catalog, Moment, microseconds
+from feedvault.query.catalog import UNDATED, Catalog, Moment
 from feedvault.query.collection import Mask
 from feedvault.query.export import table_of
 from feedvault.query.feed_filter import FeedFilter
 from feedvault.query.histogram import Bar, histogram
 from feedvault.query.index import read_postings
 from feedvault.query.objects import Objects
-from feedvault.query.ranking import Ranking, best, rank, terms_needed
+from feedvault.query.postings import Integers
+from feedvault.query.ranking import Ranking, best, lists_needed, rank
 from feedvault.query.snippets import Span, highlights_in, snippet_of
 from feedvault.query.syntax import Query, parse_query
 from feedvault.query.versions import Run, runs_of
@@ -93,22 +96,33 @@ class Matches:
 
     def page(self) -> list[tuple[str, float]]:
         """The page's object ids and scores. Ties go by id, so that pages never overlap."""
-        request, slots = self.request, self.ranking.slots
+        request, scores = self.request, self.ranking.scores
         by_date = request.sort == "date" or not request.query.required
-        keys = self.moment.published[slots] if by_date else self.ranking.scores
-        objects = self.moment.objects[slots]
-        chosen = best(keys, objects, request.offset + request.limit)[request.offset :]
-        object_ids = self.catalog.object_ids.take(objects[chosen]).to_pylist()
-        return list(zip(object_ids, self.ranking.scores[chosen].tolist(), strict=True))
+        keys = self.catalog.published[self._readings] if by_date else scores
+        # Readings are held in the order of their objects' ids.
+        chosen = best(keys, self._readings, request.offset + request.limit)[request.offset :]
+        object_ids = self._object_ids(self._readings[chosen]).to_pylist()
+        return list(zip(object_ids, scores[chosen].tolist(), strict=True))
 
     def to_arrow(self) -> pa.Table:
-        object_ids = self.catalog.object_ids.take(self.moment.objects[self.ranking.slots])
-        scores, occurrences = self.ranking.scores, self.ranking.occurrences
-        return pa.table({"object_id": object_ids, "score": scores, "occurrences": occurrences})
+        return pa.table(
+            {
+                "object_id": self._object_ids(self._readings),
+                "score": self.ranking.scores,
+                "occurrences": self.ranking.occurrences,
+            }
+        )
 
     def histogram(self) -> tuple[Bar, ...]:
-        published = self.moment.published[self.ranking.slots]
+        published = self.catalog.published[self._readings]
         return histogram(published[published != UNDATED])
+
+    @cached_property
+    def _readings(self) -> Integers:
+        return self.moment.readings[self.ranking.slots]
+
+    def _object_ids(self, readings: Integers) -> pa.Array:
+        return self.catalog.object_ids.take(self.catalog.objects[readings])
 
 
 class Searcher:
@@ -129,12 +143,12 @@ class Searcher:
         """What matches now, or else among some earlier snapshot's extractions."""
         catalog = self._catalog_of(extractions)
         moment = catalog.at(request.as_of)
-        query = request.query
-        index = self._store.snapshot(POSTINGS)
-        counted, placed = terms_needed(query, moment.collection)
-        postings = read_postings(self._store.row_groups, index, counted, positions=False)
-        postings |= read_postings(self._store.row_groups, index, placed, positions=True)
-        ranking = rank(query, postings, moment.collection, self._allowed(request, catalog, moment))
+        needed = lists_needed(request.query, moment.collection)
+        postings = read_postings(self._store.row_groups, self._store.snapshot(POSTINGS), needed)
+        allowed = moment.collection.visible
+        if filters := list(self._filters(request, catalog)):
+            allowed = allowed & reduce(np.logical_and, filters).take(moment.readings)
+        ranking = rank(request.query, postings, moment.collection, allowed)
         return Matches(request, catalog, moment, ranking)
 
     def hits(self, matches: Matches) -> tuple[Hit, ...]:
@@ -159,22 +173,18 @@ class Searcher:
                     )
             return self._catalog
 
-    def _allowed(self, request: Request, catalog: Catalog, moment: Moment) -> Mask:
-        allowed = moment.collection.visible.copy()
+    def _filters(self, request: Request, catalog: Catalog) -> Iterator[Mask]:
+        """For each filter of a request, the readings that pass it."""
         if request.since or request.until:
-            since = microseconds(request.since) if request.since else UNDATED + 1
-            allowed &= moment.published >= since
-        if request.until:
-            allowed &= moment.published <= microseconds(request.until)
+            yield catalog.published_within(request.since, request.until)
         if request.language:
-            allowed &= catalog.in_language(request.language)[moment.readings]
+            yield catalog.in_language(request.language)
         if request.category:
-            allowed &= catalog.in_category(request.category)[moment.readings]
+            yield catalog.in_category(request.category)
         if request.domain:
-            allowed &= catalog.on_domain(request.domain)[moment.readings]
+            yield catalog.on_domain(request.domain)
         if request.feed:
-            allowed &= self._feeds.carried(request.feed, catalog, request.as_of)[moment.objects]
-        return allowed
+            yield self._feeds.carried(request.feed, catalog, request.as_of).take(catalog.objects)
 
 
 def _hit(run: Run, text: str, score: float, query: Query) -> Hit:

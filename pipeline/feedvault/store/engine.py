@@ -27,6 +27,7 @@ class Engine:
             config={**NO_DOWNLOADS, "python_enable_replacements": False, **config}
         )
         connection.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true")
+        connection.execute("SET enable_progress_bar = false")  # it would be drawn among the rows
         self._blobs.attach(connection)
         return connection
 

@@ -59,19 +59,22 @@ class RowGroups:
         """The rows in which a column has one of the values. `columns` must include it."""
         ordered = sorted(values)
         wanted = pa.array(ordered, snapshot.spec.schema.field(column).type)
-        found = [
-            _where(rows, pc.is_in(rows[column], wanted))
-            for rows in self._overlapping(snapshot, column, ordered, ordered, columns)
-        ]
+        found = []
+        for file, index in self._overlapping(snapshot, column, ordered, ordered):
+            # Where keys are digests, each file has a row group that may hold one, and few do.
+            rows = self.read(file, [index], columns or [column])
+            if len(places := pc.indices_nonzero(pc.is_in(rows[column], wanted))):
+                found.append(_taken(rows if columns else self.read(file, [index]), places))
         return _joined(snapshot, found, columns)
 
     def between(
         self, snapshot: Snapshot, column: str, low: Any, high: Any, columns: Sequence[str] = ()
     ) -> pa.Table:
         """The rows in which a column lies in a closed range. `columns` must include it."""
+        inside = (pc.field(column) >= low) & (pc.field(column) <= high)
         found = [
-            rows.filter((pc.field(column) >= low) & (pc.field(column) <= high))
-            for rows in self._overlapping(snapshot, column, [low], [high], columns)
+            self.read(file, [index], columns).filter(inside)
+            for file, index in self._overlapping(snapshot, column, [low], [high])
         ]
         return _joined(snapshot, found, columns)
 
@@ -88,18 +91,13 @@ class RowGroups:
             return parquet.read_row_groups(indices, list(columns) or None, use_threads=False)
 
     def _overlapping(
-        self,
-        snapshot: Snapshot,
-        column: str,
-        lows: list[Any],
-        highs: list[Any],
-        columns: Sequence[str],
-    ) -> Iterator[pa.Table]:
+        self, snapshot: Snapshot, column: str, lows: list[Any], highs: list[Any]
+    ) -> Iterator[tuple[DataFile, int]]:
         """The row groups that reach into one of some ranges, which are in order and apart."""
         for file in snapshot.files:
             if _reaches(file.bounds.get(column), lows, highs):
                 for index in self._index(file.key, file.size, column).reaching(lows, highs):
-                    yield self.read(file, [index], columns)
+                    yield file, index
 
     def _read_footer(self, key: str, size: int) -> pq.FileMetaData:
         with self._opening(key, size) as source:
@@ -130,10 +128,9 @@ def _reaches(span: Span, lows: list[Any], highs: list[Any]) -> bool:
     return at < len(highs) and lows[at] <= span[1]
 
 
-def _where(rows: pa.Table, mask: pa.ChunkedArray) -> pa.Table:
+def _taken(rows: pa.Table, places: pa.Array) -> pa.Table:
     """A lone row is sliced out, which spares copying a long list."""
-    indices = pc.indices_nonzero(mask)
-    return rows.slice(indices[0].as_py(), 1) if len(indices) == 1 else rows.take(indices)
+    return rows.slice(places[0].as_py(), 1) if len(places) == 1 else rows.take(places)
 
 
 def _joined(snapshot: Snapshot, found: list[pa.Table], columns: Sequence[str]) -> pa.Table:
