@@ -9,6 +9,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from feedvault.wrappers.predicates import KINDS, Predicate
 
+MAX_DEPTH = 16
+
 _hints = cache(get_type_hints)
 
 
@@ -26,22 +28,29 @@ def to_plain(value: object) -> object:
     return plain
 
 
-def from_plain(plain: object, wanted: Any) -> Any:
-    """Raises ValueError or TypeError if the value is not of the wanted type."""
+def from_plain(plain: object, wanted: Any, depth: int = 0) -> Any:
+    """Raises ValueError if the value is not of the wanted type."""
     origin, arguments = get_origin(wanted), get_args(wanted)
     if origin in (Union, UnionType):
-        return None if plain is None and NoneType in arguments else from_plain(plain, arguments[0])
+        absent = plain is None and NoneType in arguments
+        return None if absent else from_plain(plain, arguments[0], depth)
     if origin is tuple and isinstance(plain, list):
         types = [arguments[0]] * len(plain) if arguments[-1] is ... else arguments
-        return tuple(from_plain(*pair) for pair in zip(plain, types, strict=True))
+        return tuple(from_plain(*pair, depth) for pair in zip(plain, types, strict=True))
     if origin is None and isinstance(plain, dict):
-        return _instance(plain, wanted)
+        return _instance(plain, wanted, depth + 1)
+    if isinstance(plain, str):
+        plain.encode()  # JSON can spell half a surrogate pair, which nothing can store or print
     if (origin is Literal and plain in arguments) or type(plain) is wanted:
         return plain
-    raise ValueError(f"{str(plain)[:40]!r} is not a {getattr(wanted, '__name__', wanted)}")
+    raise ValueError(
+        f"{str(plain)[:40]!r} is not of the type {getattr(wanted, '__name__', wanted)}"
+    )
 
 
-def _instance(plain: dict[str, object], wanted: type) -> object:
+def _instance(plain: dict[str, object], wanted: type, depth: int) -> object:
+    if depth > MAX_DEPTH:
+        raise ValueError("its rules are nested too deeply")
     values = dict(plain)
     if issubclass(wanted, Predicate):
         kind = str(values.pop("kind", None))
@@ -52,4 +61,6 @@ def _instance(plain: dict[str, object], wanted: type) -> object:
         raise ValueError(f"an object stands where a {wanted.__name__} belongs")
     if unknown := values.keys() - {field.name for field in fields(wanted)}:
         raise ValueError(f"a {wanted.__name__} has no {min(unknown)!r}")
-    return wanted(**{key: from_plain(item, _hints(wanted)[key]) for key, item in values.items()})
+    if missing := [f.name for f in fields(wanted) if f.default is MISSING and f.name not in values]:
+        raise ValueError(f"a {wanted.__name__} lacks {missing[0]!r}")
+    return wanted(**{k: from_plain(item, _hints(wanted)[k], depth) for k, item in values.items()})

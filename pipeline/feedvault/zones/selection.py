@@ -19,6 +19,7 @@ from feedvault.zones.template import Template
 # What each piece of evidence adds to a block's log-odds. None is large enough to overrule a model
 # that is sure, except that text which the feed also carries is always kept.
 PLAIN_IN_BODY = 1.5
+IN_WRAPPED_BOX = 4.0
 IN_CHANNEL_BOX = 2.0
 OUTSIDE_CHANNEL_BOX = -2.0
 REPEATED_IN_CHANNEL = -2.5
@@ -58,8 +59,9 @@ def select(
     odds = _without_impossible(layout, model.log_odds(layout, reading.anchors))
     method = "signifiers" if reading.from_item and reading.signifiers else "structure"
     if zone is not None:
-        odds = np.where(layout.inside(zone), odds - 2 * NEVER / 15 * _plain(layout, zone), NEVER)
-        return _decide(layout, odds, "wrapper")
+        repeated = [bool(template and template.repeats(b)) for b in reading.outline.blocks]
+        odds = odds + np.where(repeated, REPEATED_IN_CHANNEL, IN_WRAPPED_BOX * _plain(layout, zone))
+        return _decide(layout, np.where(layout.inside(zone), odds, NEVER), "wrapper")
     odds = grown(layout, odds)
     if template:
         odds, method = odds + _channel_evidence(layout, odds, template), "channel"

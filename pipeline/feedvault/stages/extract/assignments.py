@@ -39,6 +39,11 @@ class Assignment:
         return self.item.feed_id if self.item else None
 
     @property
+    def feed_item(self) -> Item | None:
+        """The item, if a feed gave it. A sitemap's only repeats what was guessed from the page."""
+        return self.item if self.item and self.item.source != "sitemap" else None
+
+    @property
     def channel(self) -> tuple[str | None, str | None]:
         return self.feed_id, urls.registered_domain(url) if (url := self.fetched_url) else None
 

@@ -74,7 +74,7 @@ class Attempt:
             url=reading.url,
             domain=reading.domain,
             title=edition.title if edition else reading.title,
-            authors=(item.authors if item else ()) or (page.authors if page else ()),
+            authors=(told.authors if (told := assignment.feed_item) else ()) or (page.authors if page else ()),
             categories=(item.categories if item else ()) or (page.categories if page else ()),
             concepts=reading.concepts,
             language=page.language if page else None,

@@ -46,7 +46,7 @@ class Reading:
 
     @property
     def title(self) -> str | None:
-        item = self.assignment.item
+        item = self.assignment.feed_item if self.page else self.assignment.item
         return (item.title if item else None) or (self.page.title if self.page else None)
 
     @property
@@ -138,7 +138,7 @@ class Reader:
         return {
             "url": capture.final_url or capture.url,
             "content_type": capture.content_type,
-            "title": item.title if item else None,
+            "title": assignment.feed_item.title if assignment.feed_item else None,
             "description": item.description if item else None,
             "content": item.content if item else None,
             "language": item.language if item else None,

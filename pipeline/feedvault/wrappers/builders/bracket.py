@@ -40,6 +40,10 @@ class Bracket(Predicate, kind="bracket"):
     right: tuple[str, ...] = ()
     form: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        if max(map(len, (self.left, self.right, self.form))) > CONTEXT + 1:
+            raise ValueError("a bracket has too many tokens")
+
     def execute(self, scope: Span) -> list[Span]:
         text = scope.document.text[scope.start : scope.end]
         return [

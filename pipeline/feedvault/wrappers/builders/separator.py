@@ -21,6 +21,10 @@ class Separated(Predicate, kind="separated"):
     separators: tuple[str, ...]
     labelled: bool = False
 
+    def __post_init__(self) -> None:
+        if not all(self.separators):
+            raise ValueError("a separator cannot be empty")
+
     def execute(self, scope: Span) -> list[Span]:
         text = scope.document.text[scope.start : scope.end]
         start = text.find(":") + 1 if self.labelled else 0
