@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedvault.errors import FeedError
-from feedvault.feeds.opml import write_opml
-from feedvault.feeds.sources import Source, read_sources
+from feedvault.feeds.sources import Source, read_sources, write_opml
 
 FEED = "https://example.org/feed?a=1&b=2"
 
@@ -31,6 +30,9 @@ def addresses(text, encoding="utf-8"):
         f"feed:{FEED}",
         f"\u200b{FEED}\xa0",
         FEED.removeprefix("https://"),
+        f"Harbour notes: {FEED.removeprefix('https://')}",
+        f"**{FEED.replace('&', '&amp;')}**",
+        f"港：{FEED}，新闻",
         FEED.replace("https", "HTTPS"),
         f"{FEED}\r{FEED}#again",
         f"# http://example.net/\n\n----\n// http://example.net/\n{FEED}",
@@ -95,3 +97,34 @@ names = st.text("aé<>&\"'= ", min_size=1).map(lambda name: " ".join(name.split(
 def test_opml_round_trips(rows):
     sources = {Source(f"{FEED}&n={n}", *row) for n, row in enumerate(rows)}
     assert set(read_sources(write_opml(sources)).sources) == sources
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("row", ["{url}|news|3", "notes|{url}", '"a, b; c"|"{url}"|'])
+@pytest.mark.parametrize("scheme", ["https://", ""])
+def test_a_spreadsheets_columns_stay_out_of_its_addresses(separator, row, scheme):
+    places = ["example.org/?feed=rss2", "example.net/news"]
+    rows = (row.format(url=scheme + place).replace("|", separator) for place in places)
+    assert addresses("\n".join(rows)) == [f"https://{place}" for place in places]
+
+
+def test_a_heading_is_no_host_but_a_host_may_have_a_password():
+    listed = read_sources(b"Node.js blogs\nann:secret@example.org/feed")
+    assert [source.url for source in listed.sources] == ["https://ann:secret@example.org/feed"]
+    assert len(listed.problems) == 1
+
+
+@pytest.mark.parametrize(
+    "outline",
+    [
+        f'<outline text="5" disks xmlUrl="{FEED}"/>',
+        f'<outline text="never closed xmlUrl="{FEED}"/>',
+        f'<outline description="<a href="http://example.net/">a</a>" xmlUrl="{FEED}"/>',
+        f"<outline xmlUrl=“{FEED}”/>",
+        f'<outline xmlUrl="{FEED}/>',
+        f'<outline xmlUrl="{FEED}"',
+    ],
+)
+def test_a_broken_tag_loses_neither_its_own_feed_nor_the_next(outline):
+    text = f'<opml><body>{outline}\n<outline xmlUrl="http://example.net/"/></body></opml>'
+    assert addresses(text) == [FEED, "http://example.net/"]

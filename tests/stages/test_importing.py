@@ -97,6 +97,12 @@ def test_saved_copies_of_a_feed_are_read_oldest_first_and_not_polled(job, saved)
     assert active_feeds(job.store) == []
 
 
+def test_a_numbered_page_belongs_to_its_feed(feedvault, saved):
+    path = saved(FEED.format(title="A", day=1))
+    feedvault("import", path, "--feed", "https://news.example/?feed=rss2&paged=2")
+    assert feedvault.sql("SELECT url FROM feeds") == [{"url": "https://news.example/?feed=rss2"}]
+
+
 def test_feed_that_states_no_address_needs_one(feedvault, saved):
     path = saved(FEED.replace("<link>https://news.example/</link>", "").format(title="A", day=1))
     assert "--feed" in feedvault("import", path, status=1).err

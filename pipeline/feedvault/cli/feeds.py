@@ -52,8 +52,7 @@ def feeds(
 ) -> None:
     """List the feeds, with the status and last error of each."""
     from feedvault.archive import Archive
-    from feedvault.feeds.opml import write_opml
-    from feedvault.feeds.sources import Source
+    from feedvault.feeds.sources import Source, write_opml
     from feedvault.stages.subscriptions import Roster
 
     vault = Archive(archive)

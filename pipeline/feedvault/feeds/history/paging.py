@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from w3lib.url import url_query_cleaner, url_query_parameter
+
 from feedvault.feeds.history import blogger, rfc5005, wordpress
 from feedvault.feeds.model import Feed
 
@@ -22,6 +24,14 @@ SCHEMES: Mapping[str, Scheme] = {
     "blogger": Scheme(blogger.next_page, guessed=True),
     "wordpress": Scheme(wordpress.next_page, guessed=True),
 }
+PAGE_PARAMETERS = ("paged", "start-index", "max-results")
+
+
+def first_page(url: str) -> str:
+    """The address of the feed itself, given that of one of its numbered pages."""
+    if not any(url_query_parameter(url, name) for name in PAGE_PARAMETERS):
+        return url
+    return url_query_cleaner(url, PAGE_PARAMETERS, remove=True, unique=False)
 
 
 def first_older_pages(feed: Feed) -> dict[str, str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from feedvault import urls
 from feedvault.errors import FeedError
 from feedvault.feeds.discovery import is_comment_feed
+from feedvault.feeds.history.paging import first_page
 from feedvault.feeds.model import Feed
 from feedvault.feeds.parsing import parse_feed
 from feedvault.fetch.messages import Response
@@ -59,13 +60,14 @@ def record_documents(job: Job, documents: Sequence[Document]) -> Report:
     """Store their items. A feed that the archive does not follow is listed, but not polled."""
     roster, report, sightings, unknown = Roster.read(job.store), Report(), [], []
     for feed, seen_at in sorted(documents, key=lambda document: document[1]):
-        known = roster.at(feed.url) or (roster.at(feed.self_url) if feed.self_url else None)
+        url = first_page(feed.url)
+        known = roster.at(feed.url) or roster.at(url) or roster.at(feed.self_url or url)
         if known:
             feed_id = next(iter(roster.successors(known)), known).feed_id
         else:
-            feed_id = feed_id_of(feed.url)
+            feed_id = feed_id_of(url)
             unknown.append(
-                Subscription(feed_id, 1, feed.url, "removed", "import", job.clock(), feed.title)
+                Subscription(feed_id, 1, url, "removed", "import", job.clock(), feed.title)
             )
         sightings.append(Sighting(feed_id, feed, seen_at, "import"))
     job.store.append(SUBSCRIPTIONS, unknown)

@@ -1,0 +1,76 @@
+"""OPML in and out.
+
+It is read by pattern and not as XML: exports often have a bare "&", "<" or quotation mark in a
+title, and an XML parser that recovers from those drops outlines in silence.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from lxml import etree
+
+from feedvault.feeds.mending import printable, resolve_entities
+from feedvault.feeds.sources.source import Source, source_url
+from feedvault.feeds.text import one_line
+
+_START = re.compile(r"<(?:\w+:)?(?:opml|outline)[\s>]", re.IGNORECASE)
+_END = re.compile(r"</(?:body|opml)|<body\s*/>", re.IGNORECASE)
+# An outline's tag runs up to the next piece of OPML, whatever its attributes hold.
+_TAG = re.compile(
+    r"""<!--.*?(?:-->|\Z)
+      | (?P<end> </(?:\w+:)?outline\b )
+      | <(?:\w+:)?outline\b (?P<attributes> (?: (?!<!--|</?(?:\w+:)?(?:outline|body|opml)\b) . )* )
+    """,
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+# What follows an attribute's "=". A title's quotation mark ends it only before more of the tag.
+_WORDS = r"""(?:"(.*?)"|'(.*?)')(?=\s*[\w:]+\s*=|\s*/?>)|(\w+)"""
+_TOKEN = r"""["“]([^"”<>]*?)(?:["”]|/?>)|'([^'<>]*)'|([^"'\s<>]+?)(?:\s|/?>)"""
+
+
+def is_opml(text: str) -> bool:
+    return _START.search(text) is not None
+
+
+def read_opml(text: str) -> Iterator[Source | str]:
+    """Each source, and a complaint for each outline of a feed that names none."""
+    folders: list[str | None] = []
+    for found in _TAG.finditer(text):
+        if found["end"]:
+            del folders[-1:]
+        if (tag := found["attributes"]) is None:
+            continue
+        title = one_line(_value(tag, "title", _WORDS) or _value(tag, "text", _WORDS)) or None
+        is_feed = _value(tag, "type").lower() in ("rss", "atom")
+        stated = _value(tag, "xmlUrl") or (_value(tag, "url") if is_feed else "")
+        if url := source_url(stated):
+            yield Source(url, title, "/".join(filter(None, folders)) or None)
+        elif stated or (is_feed and _value(tag, "htmlUrl")):
+            yield f"the outline {title or ''!r} has no http or https xmlUrl: {stated[:80]!r}"
+        if not tag.rstrip().endswith("/>"):
+            folders.append(None if stated else title)
+    if "<opml" in text.lower() and not _END.search(text):
+        yield "the file is cut off, so feeds may be missing"
+
+
+def write_opml(sources: Iterable[Source]) -> bytes:
+    opml = etree.Element("opml", version="2.0")
+    etree.SubElement(etree.SubElement(opml, "head"), "title").text = "feedvault subscriptions"
+    folders = {"": etree.SubElement(opml, "body")}
+
+    def folder(path: str) -> etree._Element:
+        if path not in folders:
+            parent, _, name = path.rpartition("/")
+            folders[path] = etree.SubElement(folder(parent), "outline", text=printable(name))
+        return folders[path]
+
+    for source in sources:
+        title = printable(source.title or source.url)
+        attributes = {"type": "rss", "text": title, "title": title, "xmlUrl": source.url}
+        etree.SubElement(folder(source.folder or ""), "outline", attributes)
+    return etree.tostring(opml, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+def _value(tag: str, name: str, form: str = _TOKEN) -> str:
+    found = re.search(rf"(?<![\w?&;]){name}\s*=\s*(?:{form})", tag, re.IGNORECASE | re.DOTALL)
+    return resolve_entities("".join(found.groups(""))).strip() if found else ""

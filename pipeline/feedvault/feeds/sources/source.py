@@ -1,0 +1,35 @@
+"""One source, and the ways in which people write its address."""
+
+import re
+from dataclasses import dataclass
+
+from feedvault import urls
+
+# What browsers and podcast players put before a feed's address.
+PSEUDO_SCHEMES = "feed|rss|itpc|pcast|podcast"
+INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\u00ad\x00\x1a]")
+
+_PSEUDO_SCHEME = re.compile(rf"^(?:{PSEUDO_SCHEMES}):(?://)?(?=(https?:)?)", re.IGNORECASE)
+_WITHOUT_SCHEME = re.compile(
+    r"""(?: (?!mailto:) [^\s/:@]+ : [^\s/]+ @ )?
+        (?: (?:[^\W_][\w-]*\.)+ (?:[^\W\d_]{2,}|xn--[\w-]+) | localhost | \d+(?:\.\d+){3} )
+        (?::\d+)? (?:[/?]|$)""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A feed's or a site's address."""
+
+    url: str
+    title: str | None = None
+    folder: str | None = None
+
+
+def source_url(text: str) -> str | None:
+    """The address that a person means by this text, or None if it is not one."""
+    text = INVISIBLE.sub("", text).strip().replace("&amp;", "&")
+    text = _PSEUDO_SCHEME.sub(lambda found: "" if found[1] else "http://", text)
+    url = urls.absolute(f"https://{text}" if _WITHOUT_SCHEME.match(text) else text)
+    return url.partition("#")[0] if url else None
