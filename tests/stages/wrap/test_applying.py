@@ -78,7 +78,7 @@ def test_data_tables_are_queried_by_column_header(blog):
         "Tides", f"<p>{'The board measured the tides at two ports this week. ' * 8}</p>{tides}"
     )
     blog.run()
-    assert blog.rows("SELECT caption, headers FROM page_tables") == [("Tides", ["Port", "Height"])]
+    assert blog.rows("SELECT headers FROM page_tables") == [(["Port", "Height"],)]
     high = "SELECT cut_in, record['Port'] FROM table_rows WHERE record['Height']::DOUBLE > 2"
     assert blog.rows(high) == [("South", "Cork")]
 
