@@ -58,16 +58,16 @@ def archive_harbour(site, folder):
     job = Job(Store.open(folder, create=True), settings, force=True, clock=(clock := FakeClock()))
     feed = site.serve_feed(*_publish(site))
     ferry = site.serve_feed(path="/ferry.xml", title="Ferry Times")
-    _run(job, feed, ferry)
+    run_pipeline(job, feed, ferry)
 
     clock.advance(days=2)
     _tides(site, "barely forty minutes")
     site.serve("/ferry.xml", status=404)
-    _run(job)
+    run_pipeline(job)
     return Harbour(site, settings)
 
 
-def _run(job, *feeds):
+def run_pipeline(job, *feeds):
     add_sources(job, feeds)
     for step in steps_of(*STAGES):
         step(job)

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from feedvault.orchestration.services import Services
-from tests.support.browsing import watched_page
+from tests.support.browsing import PATIENCE, watched_page
 from tests.support.harbour import CATCHES, HOSTILE_TITLE, INK
 
 
@@ -91,6 +91,14 @@ def test_versions_are_compared(page, harbour):
     page.get_by_role("link", name="Version 1").click()
 
     expect(viewer(page).get_by_text("uncovered for about an hour")).to_be_visible()
+
+
+def test_the_hostile_article_is_not_inert_on_its_own_site(browser, harbour):
+    with browser.new_page() as live:
+        live.route("**/live/f", lambda refresh: refresh.fulfill(status=204))  # to stay on the page
+        live.goto(harbour.site.url("/wreck"), timeout=PATIENCE)
+        expect(live.locator("html")).to_have_attribute("data-ran", "1")
+    assert ("/live/a.js", 404) in harbour.site.requests
 
 
 @pytest.mark.parametrize("suffix", ["", "?view=reading", "?view=zones", "/train"])

@@ -47,6 +47,13 @@ def test_a_write_of_our_own_reaches_its_route(client, headers):
     assert "Field required" in client.post("/api/wrappers", json={}, headers=headers).text
 
 
+def test_head_gives_the_headers_of_get(client, harbour):
+    path = harbour.path("tides") + "/page"
+    head = client.head(path)
+    assert (head.status_code, head.content) == (200, b"")
+    assert policy_of(head) == policy_of(client.get(path))
+
+
 def test_a_write_must_be_small_and_state_its_length(client):
     assert client.post("/api/wrappers", content=b" " * 300_000).status_code == 413
     assert client.post("/api/wrappers", content=iter([b"{}"])).status_code == 411

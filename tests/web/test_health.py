@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
@@ -30,7 +31,8 @@ def test_a_gap_and_a_broken_wrapper_are_shown(client_of, site, tmp_path, feedvau
     fields = [{"name": "fish", "examples": ["herring", "mackerel"]}]
     lesson = {"version_id": harbour.version("north").version_id, "fields": fields}
     client.post("/api/wrappers", json=lesson | {"name": "catch", "url_pattern": "*/north"})
-    redesigned = site.replies["/north"][1].decode().replace("<li>Landed: <b>", "<li><i>")
+    codes = "".join(f"<li>Landed: <b>{code}</b></li>" for code in (1041, 2077))
+    redesigned = re.sub("<li>Landed.*</li>", codes, site.replies["/north"][1].decode())
     site.serve_feed({"title": "Catch report", "link": site.serve("/north/2", redesigned)})
 
     feedvault("run", "--force")

@@ -8,7 +8,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
-READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+READING_METHODS = frozenset({"GET", "OPTIONS"})
 MAX_BODY_BYTES = 256 * 1024
 
 # A response that sets its own policy, as archived content does, keeps it.
@@ -43,6 +43,8 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
+        if scope["method"] == "HEAD":  # FastAPI would refuse it, and the server drops the body
+            scope = {**scope, "method": "GET"}
         handler = self._refusal(scope["method"], Headers(scope=scope)) or self._app
         return await handler(scope, receive, send_with_headers)
 

@@ -7,8 +7,8 @@ from typing import Literal
 from fastapi import APIRouter, Request
 from starlette.responses import Response
 
-from feedvault.errors import NotFoundError
-from feedvault.markup.tables import read_tables
+from feedvault.errors import NotFoundError, PageError
+from feedvault.markup.tables import Table, read_tables
 from feedvault.query.differences import Change, abridged, differences
 from feedvault.query.objects import Version
 from feedvault.web.context import Shared
@@ -56,16 +56,16 @@ def show(
         as_of=moment,
         view=view if has_page or view == "changes" else "reading",
         has_page=has_page,
-        comparison=compare(version, history, against) if view == "changes" else None,
+        comparison=_compare(version, history, against) if view == "changes" else None,
         capture=capture,
         crawl_path=crawl_path(version, context.pages.extraction(version), history),
         feeds=archive.sql(_CARRIERS, [version.object_id], as_of=moment).to_pylist(),
         comments=archive.comments(version.object_id, as_of=moment),
-        tables=[table for table in read_tables(version.html) if table.is_data],
+        tables=_data_tables(version),
     )
 
 
-def compare(version: Version, history: Sequence[Version], against: str) -> Comparison | None:
+def _compare(version: Version, history: Sequence[Version], against: str) -> Comparison | None:
     """A version beside the one named, or else its neighbour. None if there is no other."""
     others = [other for other in history if other.version_id != version.version_id]
     if against:
@@ -82,3 +82,10 @@ def compare(version: Version, history: Sequence[Version], against: str) -> Compa
         title=abridged(differences(old.title or "", new.title or ""), CONTEXT_CHARACTERS),
         text=abridged(differences(old.text, new.text), CONTEXT_CHARACTERS),
     )
+
+
+def _data_tables(version: Version) -> list[Table]:
+    try:
+        return [table for table in read_tables(version.html) if table.is_data and table.cells]
+    except PageError:  # one that is too large to lay out must not take the article with it
+        return []
