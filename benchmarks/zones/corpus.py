@@ -87,6 +87,7 @@ def print_table(rows: dict[str, dict[str, float]]) -> None:
     for label, figures in rows.items():
         cells = (f"{figures[name]:.3f}" if name in figures else "" for name in columns)
         print(f"| {label} | " + " | ".join(cells) + " |")
+    print()
 
 
 def _rows(path: Path) -> list[dict[str, Any]]:

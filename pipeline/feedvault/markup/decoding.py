@@ -13,7 +13,12 @@ DETECTABLE = (
     *("gb18030", "big5", "cp932", "euc_jp", "cp949"),
 )
 WESTERN = "cp1252"
-WESTERN_ALPHABETS = ("àâçéèêëîïôùûüœ", "äöüßé", "áéíóúñüºª", "áàâãçéêíóôõúºª", "àèéìòù", "åäöæøé")
+# The accented letters of the languages that each Latin encoding serves.
+_WEST = ("àâçéèêëîïôùûüœ", "äöüßé", "áéíóúñüºª", "áàâãçéêíóôõúºª", "àèéìòù", "åäöæøé", "áðéíóúýþæö")
+_CENTRAL = ("ąćęłńóśźż", "áčďéěíňóřšťúůýžäľô", "áéíóöőúüű", "čćđšž", "ăâîşţ")
+ALPHABETS = {WESTERN: _WEST, "cp1250": _CENTRAL, "iso8859_2": _CENTRAL, "cp1254": ("çğıİöşüâî",)}
+FEW_STRANGERS, MANY_STRANGERS = 0.05, 0.2
+MANY_ACCENTS = 20
 DECLARATION_BYTES = 16_384
 PIECE_BYTES = 8192
 SAMPLE_BYTES = 20_000
@@ -28,6 +33,7 @@ _GARBLED = re.compile(
     "|[а-я][А-Я]"  # one Cyrillic encoding read as another
 )
 _FOREIGN_WORD = re.compile(r"(?<![^\s<>])[^\s<>\x80-\U0010ffff]{0,30}[^\s\0-\x7f][^\s<>]{0,30}")
+_ACCENT = re.compile(r"[^\W\d\0-\x7f]|[\x80-\x9f¥¦¨¯¶](?=[a-z])|(?<=[a-z])[±¶¿]")
 _UTF8_MARKS = re.compile(b"^(?:\xef\xbb\xbf)+")
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
 _DECLARATION = re.compile(
@@ -84,24 +90,43 @@ def _decode_invalid_utf8(data: bytes, content_type: str | None) -> str:
     sound = len(text) - len(text.encode("ascii", "ignore")) - stray
     if sound >= stray:  # UTF-8 into which something pasted a few Western bytes
         return _STRAY_BYTES.sub(_as_western, text)
-    sample = _sample(data)
-    declared = list(_declared(data, content_type))
-    for name in declared:
-        if _garbled_share(sample, name) <= GARBLED_SHARE:
-            return data.decode(name, "replace")
-    if _reads_as_western(sample):
-        return data.decode(WESTERN, "replace")
-    candidates = [*_detected(sample), *declared, WESTERN]
-    best = min(candidates, key=lambda name: max(_garbled_share(sample, name), GARBLED_SHARE))
-    return data.decode(best, "replace")
+    return data.decode(
+        _legacy_encoding(_sample(data), list(_declared(data, content_type))), "replace"
+    )
 
 
-def _reads_as_western(sample: bytes) -> bool:
-    """Whether one Western language has all the accents. Detectors often miss this on short text."""
-    text = sample.decode(WESTERN, "replace").lower()
-    accents = [char for char in text if char.isalpha() and not char.isascii()]
-    strangers = min(sum(char not in alphabet for char in accents) for alphabet in WESTERN_ALPHABETS)
-    return strangers <= 0.05 * len(accents) and _garbled_share(sample, WESTERN) <= GARBLED_SHARE
+def _legacy_encoding(sample: bytes, declared: list[str]) -> str:
+    """The first encoding that gives sensible text, of those declared, Latin and detected."""
+    sensible = (name for name in declared if _garbled_share(sample, name) <= GARBLED_SHARE)
+    believed = next(sensible, None)
+    if believed and not (believed == WESTERN and _is_far_from_western(sample)):
+        return believed
+    for name in ALPHABETS:  # detectors often confuse these on a short text
+        if (
+            _strangers(sample, name) <= FEW_STRANGERS
+            and _garbled_share(sample, name) <= GARBLED_SHARE
+        ):
+            return name
+
+    def faults(name: str) -> tuple[float, bool]:
+        letters = _ACCENT.findall(sample.decode(name, "replace"))
+        shouts = 2 * sum(map(str.isupper, letters)) > len(letters)  # as KOI8 makes other scripts do
+        return max(_garbled_share(sample, name), GARBLED_SHARE), shouts
+
+    return believed or min([*_detected(sample), *declared, WESTERN], key=faults)
+
+
+def _is_far_from_western(sample: bytes) -> bool:
+    """A few foreign names are no reason to doubt a declaration."""
+    accents = _ACCENT.findall(sample.decode(WESTERN, "replace"))
+    return len(accents) >= MANY_ACCENTS and _strangers(sample, WESTERN) >= MANY_STRANGERS
+
+
+def _strangers(sample: bytes, name: str) -> float:
+    """The share of the accented letters that are not in the alphabet that suits them best."""
+    accents = _ACCENT.findall(sample.decode(name, "replace"))
+    known = (sum(c in own or c.lower() in own for c in accents) for own in ALPHABETS[name])
+    return 1 - max(known) / len(accents) if accents else 0.0
 
 
 def _as_western(stray: re.Match[str]) -> str:

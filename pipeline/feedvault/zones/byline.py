@@ -1,75 +1,113 @@
 """Author, date and categories as a page shows them, for when it declares none."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime
 
+from feedvault.markup.dom import Element
 from feedvault.markup.text import element_text
-from feedvault.zones.dates import read_date
+from feedvault.zones.cues import is_sentence
+from feedvault.zones.dates import date_in, read_date
 from feedvault.zones.hints import hint
-from feedvault.zones.metadata import BY, names_in, people_in
-from feedvault.zones.outline import Outline
+from feedvault.zones.names import BY, names_in, people_in
+from feedvault.zones.outline import Block
+from feedvault.zones.reading import Reading
+from feedvault.zones.walk import TAG_ADDRESS
 
-BYLINE_BLOCKS = 8  # how far from the headline or the article's end a byline is looked for
+REACH = 8  # how many blocks from the headline or the article's end a byline may be
+REACH_ABOVE = 3
+MAX_CHARS = 200
 
-_AFTER_NAME = re.compile(r" (?:on|in|am|[|·•—–/-]) |\n|,? \d")
+_AUTHOR_MARK = re.compile(r"author|autor|auteur|byline|\bfn\b", re.IGNORECASE)
+_SIGNED = re.compile(rf"(?:^|[\d|·•—–,] ?|[ap]m ){BY}(\S.*)", re.IGNORECASE)
+_UPDATED = re.compile(r"updated|modified|aktualis|mis à jour|actualiz|atualiz|aktualiz", re.I)
 _DATE_IN_PATH = re.compile(r"/(\d{4}[/-]\d\d[/-]\d\d)[/-]")
 
 
-def byline_blocks(outline: Outline, headline: int | None, article: list[int]) -> list[int]:
-    """The short blocks around the headline and at the article's ends, likeliest first."""
-    if not article:
-        return []
-    top = article[0] if headline is None else headline
-    near = [
-        *range(top + 1, top + BYLINE_BLOCKS),
-        *range(top - 1, top - 4, -1),
-        *range(article[-1] + 1, article[-1] + BYLINE_BLOCKS),
-    ]
-    return [
-        at for at in near if 0 <= at < len(outline.blocks) and len(outline.blocks[at].text) < 160
-    ]
+class Byline:
+    """The short lines around the headline and after the article, the likeliest first."""
 
-
-def shown_date(outline: Outline, byline: list[int], url: str | None) -> datetime | None:
-    for at in byline:
-        block = outline.blocks[at]
-        if block.inline_hints & hint("date"):
-            for time in outline.boxes[block.box].element.iter("time", "abbr"):
-                if moment := read_date(time.get("datetime") or time.get("title")):
-                    return moment
-        if block.text[-1] != "." and (moment := read_date(block.text)):
-            return moment
-    in_path = _DATE_IN_PATH.search(url or "")
-    return read_date(in_path[1]) if in_path else None
-
-
-def shown_authors(outline: Outline, byline: list[int]) -> tuple[str, ...]:
-    for at in byline:
-        block = outline.blocks[at]
-        box = outline.boxes[block.box]
-        if block.links or block.inline_hints & hint("author"):
-            marked = (
-                element_text(element)
-                for element in box.element.iterdescendants("a", "span")
-                if "author"
-                in f"{element.get('rel')}{element.get('class')}{element.get('itemprop')}"
+    def __init__(self, reading: Reading, article: list[int]) -> None:
+        self._outline, self._url = reading.outline, reading.url
+        blocks = reading.outline.blocks
+        top = reading.headline if reading.headline is not None else min(article, default=0)
+        bottom = max(article, default=top)
+        comments = min((t.blocks[0] for t in reading.threads if t.blocks), default=len(blocks))
+        near = dict.fromkeys(
+            (
+                *range(top + 1, top + REACH),
+                *range(top - 1, top - 1 - REACH_ABOVE, -1),
+                *range(bottom, bottom + REACH),
             )
-            if box.end - box.start == 1 and (people := people_in(marked)):
+        )
+        self._lines = [
+            blocks[at]
+            for at in near
+            if 0 <= at < comments and len(blocks[at].text) < MAX_CHARS and self._is_own(blocks[at])
+        ]
+
+    def published_at(self, day_first: bool) -> datetime | None:
+        """The time of an update will do only if nothing else is given."""
+        lines = sorted(self._lines, key=lambda line: bool(_UPDATED.search(line.text[:30])))
+        for line in lines:
+            if line.inline_hints & hint("date"):
+                marked = map(date_in, self._elements(line, "time", "abbr"))
+                if moment := next(filter(None, marked), None):
+                    return moment
+            is_prose = is_sentence(line.text) and len(line.opening) > 12
+            if not is_prose and (moment := read_date(line.text, day_first)):
+                return moment
+        in_path = _DATE_IN_PATH.search(self._url or "")
+        return read_date(in_path[1]) if in_path else None
+
+    def authors(self) -> tuple[str, ...]:
+        for line in self._lines:
+            if people := people_in(self._marked_names(line)) or self._written_names(line):
                 return people
-        if (box.hints & hint("author") or BY.match(block.text)) and len(block.words) <= 12:
-            people = people_in([_AFTER_NAME.split(block.text)[0]])
-            if people and not people[0].islower() and block.text[-1] != ".":
-                return people
-    return ()
+        return ()
+
+    def categories(self) -> tuple[str, ...]:
+        return names_in(
+            element_text(link).lstrip("#")
+            for line in self._lines
+            if line.links
+            for link in self._elements(line, "a")
+            if "tag" in link.get("rel", "").split() or TAG_ADDRESS.search(link.get("href", ""))
+        )
+
+    def _marked_names(self, line: Block) -> Iterator[str]:
+        """Of marks inside one another, the innermost has the name alone."""
+        if line.links or line.inline_hints & hint("author"):
+            marked = list(filter(_names_an_author, self._elements(line, "a", "span")))
+            outer = {around for element in marked for around in element.iterancestors("a", "span")}
+            yield from (element_text(element) for element in marked if element not in outer)
+
+    def _written_names(self, line: Block) -> tuple[str, ...]:
+        if signed := _SIGNED.search(line.text):
+            name = signed[1]
+        elif self._outline.boxes[line.box].hints & hint("author"):
+            name = line.text
+        else:
+            return ()
+        # `By the time we left` and `Von hier aus` begin sentences.
+        words = re.split(r"[,\n]", name)[0].split()
+        is_prose = is_sentence(line.text) and len(line.opening) > 12
+        return () if is_prose or (len(words) > 2 and name[0].islower()) else people_in([name])
+
+    def _is_own(self, line: Block) -> bool:
+        """Forms and teasers for other articles have names and dates too."""
+        boxes = self._outline.boxes
+        box = boxes[line.box]
+        return not (box.hints | boxes[box.parent].hints) & hint("form", "comment", "related")
+
+    def _elements(self, line: Block, *tags: str) -> Iterator[Element]:
+        """None where the line shares its box with others, as they could not be told apart."""
+        box = self._outline.boxes[line.box]
+        return box.element.iter(*tags) if box.end - box.start <= 2 else iter(())
 
 
-def shown_categories(outline: Outline, byline: list[int]) -> tuple[str, ...]:
-    boxes = (outline.boxes[outline.blocks[at].box] for at in byline if outline.blocks[at].links)
-    return names_in(
-        element_text(link).lstrip("#")
-        for box in boxes
-        if box.end - box.start == 1
-        for link in box.element.iter("a")
-        if "tag" in link.get("rel", "").split()
-        or re.search("/(?:tags?|category|categories)/.", link.get("href", ""))
-    )
+def _names_an_author(element: Element) -> bool:
+    marks = f"{element.get('rel')} {element.get('class')} {element.get('itemprop')}"
+    if re.search("date|time|label|role|job|title|position", marks):
+        return False
+    return bool(_AUTHOR_MARK.search(marks)) or "/author/" in element.get("href", "")

@@ -11,6 +11,7 @@ from feedvault.zones.hints import FURNITURE, UNSEEN, hint, hints_of
 from feedvault.zones.outline import HEADINGS, Boundary, Box, Outline
 from feedvault.zones.walk import SKIPPED_TAGS, is_hidden
 
+CELLS = ("td", "th")
 TEXT_HOLDERS = HEADINGS | {"p", "pre", "li", "dt", "dd", "td", "th", "caption", "figcaption"}
 KEPT_BLOCKS = TEXT_HOLDERS | {"ul", "ol", "dl", "blockquote", "figure"}
 KEPT_BLOCKS |= {"table", "thead", "tbody", "tfoot", "tr"}
@@ -20,7 +21,7 @@ NUMBER_ATTRIBUTES = {"td": ("colspan", "rowspan"), "th": ("colspan", "rowspan"),
 NEED_THEIR_PARENT = frozenset({"tr", "thead", "tbody", "tfoot", "li", "dt", "dd"})
 IMAGE_SOURCES = ("data-src", "data-lazy-src", "data-original", "src", "data-srcset", "srcset")
 LINE_TAGS = frozenset({"li", "tr", "dt", "dd"})  # a line each, where other blocks get a paragraph
-NO_PICTURES = FURNITURE & ~hint("caption")
+NO_PICTURES = FURNITURE & ~hint("caption", "slides")
 PICTURE_REACH = 2  # a picture is the article's if one of this many blocks on each side is
 
 
@@ -42,8 +43,12 @@ def text_of(outline: Outline, chosen: Sequence[int]) -> str:
     return "".join(parts[1:])
 
 
-def clean(outline: Outline, zone: int, chosen: Sequence[int], base_url: str | None) -> Cleaned:
-    """The chosen blocks of the box `zone`, with the pictures among them."""
+def clean(
+    outline: Outline, zone: int | None, chosen: Sequence[int], base_url: str | None
+) -> Cleaned:
+    """The chosen blocks of the box `zone`, with the pictures among them and their captions."""
+    if zone is None:
+        return Cleaned("", (), ())
     while zone and outline.boxes[zone].tag in NEED_THEIR_PARENT:
         zone = outline.boxes[zone].parent
     writer = _Writer(outline, zone, chosen, base_url)
@@ -69,14 +74,20 @@ class _Writer:
         self.run: list[str] = []  # the inline markup of the block being written
         self.open: list[tuple[str, str]] = []  # inline tags that a block boundary has to reopen
         self.has_content = self.writing = self.has_text = self.in_pre = False
-        self.next_block = box.start
+        self.next_block, self.images_before_figure = box.start, 0
         self.holder = "div"
 
     def write_box(self, position: int) -> None:
         box = self.outline.boxes[position]
+        if box.tag == "figcaption" and len(self.images) > self.images_before_figure:
+            self.chosen.update(range(box.start, box.end))
+        elif box.tag == "figure":
+            self.images_before_figure = len(self.images)
         wanted = position == self.zone or not self.chosen.isdisjoint(range(box.start, box.end))
         if not wanted and not _may_show_pictures(box):
             self.next_block = box.end
+            if box.tag in CELLS and self.holder == "tr":  # or the cells after it would shift
+                self.out.append(f"{_start_tag(box.element, box.tag)}</{box.tag}>")
             return
         is_layout = position == self.zone and box.tag == "td"
         tag = box.tag if box.tag in KEPT_BLOCKS and not is_layout else None
@@ -87,7 +98,7 @@ class _Writer:
         self.write_content(box.element)
         self.end()
         self.holder, self.in_pre = outer
-        if len(self.out) == mark + 1 and tag not in ("td", "th"):
+        if len(self.out) == mark + 1 and tag not in CELLS:
             self.out.pop()
         elif tag:
             self.out.append(f"</{tag}>\n")
@@ -148,7 +159,7 @@ class _Writer:
             if not element.get("href", "").startswith("#"):
                 self.links[link] = None
             return f'<a href="{escape(link)}">', "</a>"
-        if tag in KEPT_INLINE or (tag in ("td", "th") and self.holder == "tr"):
+        if tag in KEPT_INLINE or (tag in CELLS and self.holder == "tr"):
             return _start_tag(element, tag), f"</{tag}>"
         return "", "\n" if tag in BLOCK_TAGS else ""
 

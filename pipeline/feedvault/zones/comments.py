@@ -1,14 +1,15 @@
 """Reading one comment: who wrote it, when, and what it says."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import takewhile
 
 from feedvault.markup.dom import Element
 from feedvault.markup.text import element_text
-from feedvault.zones.dates import read_date
+from feedvault.zones.dates import date_in, read_date
 from feedvault.zones.hints import hint
-from feedvault.zones.outline import Block, Outline
+from feedvault.zones.outline import Block, Box, Outline
 from feedvault.zones.page import Comment
 from feedvault.zones.threads import Thread
 
@@ -18,10 +19,11 @@ NAME_MAX_CHARS = 80
 CONTROLS = frozenset(
     """reply replies to this comment log in login like likes dislike share report abuse flag as link
     permalink quote edit delete vote up down loading post a it inappropriate spam favorite thumb
-    antworten répondre responder rispondi odpowiedz ответить 回 复""".split()  # noqa: SIM905
+    antworten répondre responder rispondi odpowiedz ответить 回 复 返 信""".split()  # noqa: SIM905
 )
 NAME_CLASS = re.compile(r"\bfn\b|author|user|name|nick|commenter|autor", re.IGNORECASE)
-_SAYS = "says|said|wrote|writes|sagt|schrieb|schreibt|dit|dice|dijo|disse|pisze|说"
+_CONTROL = hint("reply", "share")
+_SAYS = "says|said|wrote|writes|sagt|schrieb|schreibt|dit|dice|dijo|disse|pisze|说|より"
 _VERB = re.compile(rf"\s+(?:{_SAYS})\b\W*(?:$|\d|on\b)|\s*[:|·—]\s*$", re.IGNORECASE)
 _SIGNED = re.compile(
     rf"^(?:posted|comment|submitted|written)? ?by:? (.+?)(?: at | on | [|—–-] |$)"
@@ -37,32 +39,42 @@ def comments_text(outline: Outline, threads: Sequence[Thread]) -> str:
     return "\n\n".join(filter(None, shown))
 
 
-def read_comments(outline: Outline, threads: Sequence[Thread]) -> tuple[Comment, ...]:
+def read_comments(
+    outline: Outline, threads: Sequence[Thread], day_first: bool
+) -> tuple[Comment, ...]:
+    """The replies to a comment that shows nothing pass to its parent."""
     comments: list[Comment] = []
     kept: dict[int | None, int | None] = {None: None}
+    starts = {outline.boxes[thread.box].element for thread in threads}
     for number, thread in enumerate(threads):
         if blocks := _shown(outline, thread):
-            kept[number] = len(comments)
-            comments.append(_read(outline, thread, blocks, kept[thread.parent]))
-        else:
-            kept[number] = kept[thread.parent]
+            name, posted_at = _marked_signature(_own_elements(outline.boxes[thread.box], starts))
+            signature, text = _split(outline, thread, blocks, name)
+            name = name or _written_name(signature)
+            posted_at = posted_at or read_date(" ".join(signature), day_first)
+            comments.append(Comment(name, posted_at, text, kept[thread.parent]))
+        kept[number] = len(comments) - 1 if blocks else kept[thread.parent]
     return tuple(comments)
 
 
 def _shown(outline: Outline, thread: Thread) -> list[Block]:
-    return [outline.blocks[at] for at in thread.blocks if not _is_control(outline.blocks[at])]
+    blocks = (outline.blocks[at] for at in thread.blocks)
+    return [block for block in blocks if not _is_control(block, outline.boxes[block.box])]
 
 
-def _is_control(block: Block) -> bool:
-    if len(block.opening) > 6 or not (block.link_chars or block.inline_hints):
+def _is_control(block: Block, box: Box) -> bool:
+    """A row of buttons and counts. Three numbers make a date."""
+    marked = block.link_chars or block.inline_hints or box.hints & _CONTROL
+    if len(block.opening) > 6 or not (marked or block.opening == ["replies"]):
         return False
-    return CONTROLS.issuperset(word for word in block.opening if not word.isdigit()) and (
-        sum(map(str.isdigit, block.opening)) < 3
-    )
+    labels = [word for word in block.opening if not word.isdigit()]
+    return CONTROLS.issuperset(labels) and len(block.opening) - len(labels) < 3
 
 
-def _read(outline: Outline, thread: Thread, blocks: list[Block], parent: int | None) -> Comment:
-    name, posted_at = _marked_signature(outline, thread, blocks)
+def _split(
+    outline: Outline, thread: Thread, blocks: list[Block], name: str | None
+) -> tuple[list[str], str]:
+    """The lines of a comment's signature, which stands above or below it, and its text."""
     signature: list[str] = []
     said: list[str] = []
     for position, block in enumerate(blocks):
@@ -71,9 +83,7 @@ def _read(outline: Outline, thread: Thread, blocks: list[Block], parent: int | N
         (signature if signs else said).append(block.text)
     if not said:
         said.append(signature.pop())
-    posted_at = posted_at or read_date(" ".join(signature))
-    name = name or _written_name(signature)
-    return Comment(name, posted_at, "\n\n".join(said), parent)
+    return signature, "\n\n".join(said)
 
 
 def _is_signature(outline: Outline, thread: Thread, block: Block, name: str | None) -> bool:
@@ -94,25 +104,18 @@ def _is_signature(outline: Outline, thread: Thread, block: Block, name: str | No
     return bool(block.inline_hints & SIGNATURE_HINTS or _AGO.search(text) or read_date(text))
 
 
-def _own_elements(outline: Outline, thread: Thread, blocks: list[Block]) -> Iterator[Element]:
-    """The elements of a comment, up to its first reply."""
-    unit = outline.boxes[thread.box]
+def _own_elements(unit: Box, starts: set[Element]) -> Iterator[Element]:
+    """The elements of a comment, up to where its first reply starts."""
     if unit.tag == "dd" and (term := unit.element.getprevious()) is not None and term.tag == "dt":
         yield from term.iter()
-    for element in unit.element.iterdescendants():
-        alike = element.tag == unit.tag != "div" and unit.classes.startswith("comment")
-        if alike and element.get("class", "").startswith("comment"):
-            return
-        yield element
+    yield from takewhile(lambda inner: inner not in starts, unit.element.iterdescendants())
 
 
-def _marked_signature(
-    outline: Outline, thread: Thread, blocks: list[Block]
-) -> tuple[str | None, datetime | None]:
+def _marked_signature(elements: Iterable[Element]) -> tuple[str | None, datetime | None]:
     name = posted_at = None
-    for element in _own_elements(outline, thread, blocks):
-        if element.tag in ("time", "abbr") and posted_at is None:
-            posted_at = read_date(element.get("datetime") or element.get("title"))
+    for element in elements:
+        if element.tag in ("time", "abbr") or "date" in element.get("class", ""):
+            posted_at = posted_at or date_in(element)
         elif name is None and _names_someone(element):
             inner = next(element.iterdescendants("cite", "b", "strong", "a", "span"), element)
             text = element_text(inner) or element_text(element)
@@ -137,6 +140,6 @@ def _written_name(signature: list[str]) -> str | None:
             return (signed[1] or signed[2])[:NAME_MAX_CHARS]
     for line in signature:
         name = re.split(r" [|—–·-] | on | am |\n", line)[0]
-        if len(name) <= NAME_MAX_CHARS and not any(map(str.isdigit, name)):
+        if len(name) <= NAME_MAX_CHARS and not re.search(r"\b\d", name):
             return name
     return None

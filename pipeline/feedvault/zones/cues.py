@@ -1,5 +1,7 @@
 """Words that give away a short block's purpose, in the languages commonest on the web."""
 
+import re
+
 CUES = {
     "more": """related read also more next previous recommended popular latest similar continue see
         watch lesen auch mehr weiterlesen ähnliche weitere lire aussi lea leer interesar también
@@ -25,6 +27,29 @@ CUES = {
     "staff": """reporter editor writer journalist correspondent contributed reporting editing
         freelance covers founder redakteur redakteurin journaliste periodista""",
 }
-CUE_OF_WORD = {word: row for row, listed in enumerate(CUES.values()) for word in listed.split()}
-CUE_WORDS = frozenset(CUE_OF_WORD)
+CUE_WORDS = frozenset(word for listed in CUES.values() for word in listed.split())
 SENTENCE_ENDS = frozenset('.!?。！？।؟"”“’»)')
+SIGNPOST = re.compile(
+    r"""\W{0,4}(?:
+        read\ (?:more|also|next)|also\ (?:read|see)|see\ (?:also|more)|must.read|don.t\ miss
+        |related(?:\ \w+)?|more(?:\ (?:on|from|stories|coverage)\b.{0,40}?)?|recommended(?:\ \w+)?
+        |you\ (?:may|might)\ (?:also\ )?like|previous(?:\ \w+)?|next(?:\ post|\ article)?|watch
+        |lesen\ sie\ (?:auch|mehr|hier)|auch\ interessant|mehr\ (?:zum\ thema|themen)|lesetipp
+        |(?:[àa]\ )?(?:lire|voir)\ (?:aussi|également)|sur\ le\ même\ sujet
+        |le[ae]r?\ (?:también|más)|te\ puede\ interesar|(?:leia|veja|saiba)\ (?:também|mais)
+        |leggi\ anche|lees\ ook|(?:czytaj|zobacz)\ (?:też|także|więcej|również)|polecamy
+        |dowiedz\ się\ więcej|читайте\ также|関連記事|相关阅读
+    )\s*(?:$|[:：|>»→\n]|[-–—]\ )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def is_sentence(text: str) -> bool:
+    return text[-1] in SENTENCE_ENDS
+
+
+def ending_of(text: str) -> int:
+    """How finished a text looks: from 0 for a teaser's dots to 3 for a full stop."""
+    if text.endswith(("...", "…", "…]", "...]")):
+        return 0
+    return 3 if is_sentence(text) else 2 if text[-1] in ":：" else 1

@@ -6,9 +6,10 @@ from itertools import pairwise
 from feedvault.markup.dom import Element, xpath_of
 from feedvault.markup.text import squeeze
 from feedvault.semantics.language import detect_language
-from feedvault.zones import byline
+from feedvault.zones.byline import Byline
 from feedvault.zones.cleaning import clean
 from feedvault.zones.comments import read_comments
+from feedvault.zones.dates import writes_day_first
 from feedvault.zones.density import semantic_density
 from feedvault.zones.page import Page, Zone, ZoneKind
 from feedvault.zones.reading import Reading, prose_sample
@@ -20,9 +21,11 @@ from feedvault.zones.template import fingerprint
 def with_details(reading: Reading, selection: Selection, page: Page) -> Page:
     outline, metadata, chosen = reading.outline, reading.metadata, selection.blocks
     cleaned = clean(outline, selection.zone, chosen, metadata.base_url)
-    near = byline.byline_blocks(outline, reading.headline, chosen)
+    byline = Byline(reading, chosen)
     headline = None if reading.headline is None else squeeze(outline.blocks[reading.headline].text)
-    sample = prose_sample(outline, chosen)
+    declared = reading.item_language or metadata.language
+    language = detect_language(prose_sample(outline, chosen), declared)
+    day_first = writes_day_first(language, declared)
     return replace(
         page,
         html=cleaned.html,
@@ -31,13 +34,13 @@ def with_details(reading: Reading, selection: Selection, page: Page) -> Page:
         links=cleaned.links,
         images=cleaned.images,
         stylesheets=metadata.stylesheets,
-        authors=metadata.authors or byline.shown_authors(outline, near),
-        published_at=metadata.published_at or byline.shown_date(outline, near, reading.url),
-        categories=metadata.categories or byline.shown_categories(outline, near),
-        language=detect_language(sample, reading.item_language or metadata.language),
+        authors=metadata.authors or byline.authors() or metadata.publisher_as_author,
+        published_at=metadata.published_at or byline.published_at(day_first),
+        categories=metadata.categories or byline.categories(),
+        language=language,
         canonical_url=metadata.canonical_url,
         zones=_zones(reading, selection),
-        comments=read_comments(outline, reading.threads),
+        comments=read_comments(outline, reading.threads, day_first),
         fingerprint=() if page.reason else fingerprint(outline, selection.zone, chosen),
     )
 
@@ -48,7 +51,7 @@ def _own_title(declared: str | None, headline: str | None) -> str | None:
 
 
 def _zones(reading: Reading, selection: Selection) -> tuple[Zone, ...]:
-    if not selection.blocks:
+    if selection.zone is None:
         return ()
     outline = reading.outline
     main: dict[ZoneKind, tuple[int, list[int]]] = {"article": (selection.zone, selection.blocks)}

@@ -68,8 +68,9 @@ def explain(
         (_candidate(reading, selection, *group) for group in _rivals(reading, selection)),
         key=lambda rival: (-rival.probability * rival.characters, -rival.density),
     )
-    if not selection.blocks:
-        return Explanation(page, reading.signifiers, tuple(rivals), page.reason or "No text.")
+    if selection.zone is None or not selection.blocks:
+        why = page.reason or "No block is likely to be article text."
+        return Explanation(page, reading.signifiers, tuple(rivals), why)
     winner = _candidate(reading, selection, "article", selection.zone, selection.blocks)
     why = _why(reading, selection, page, winner)
     return Explanation(page, reading.signifiers, (winner, *rivals), why)
@@ -78,7 +79,7 @@ def explain(
 def _rivals(reading: Reading, selection: Selection) -> list[tuple[str, int, list[int]]]:
     """The largest groups of blocks that were left out, each under its block-level ancestor."""
     outline, in_comments = reading.outline, reading.in_comments()
-    chosen, article = set(selection.blocks), outline.boxes[selection.zone]
+    chosen, article = set(selection.blocks), outline.boxes[selection.zone or 0]
     said = [at for at, flag in enumerate(in_comments) if flag]
     groups: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
     if said:

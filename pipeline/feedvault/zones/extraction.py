@@ -91,7 +91,7 @@ def from_feed(content_html: str | None, url: str | None = None, title: str | Non
 
 def assemble(reading: Reading, selection: Selection) -> Page:
     """The data object for a choice of blocks."""
-    reason = obstacle(reading, selection.blocks)
+    reason = obstacle(reading, selection)
     doubted = WALL_CONFIDENCE if selection.blocks else 0.0
     page = Page(
         text=text_of(reading.outline, selection.blocks),
@@ -108,7 +108,7 @@ def _by_density(reading: Reading) -> Selection:
     zone = densest_zone(outline, reading.matches, reading.headline)
     held = range(0) if zone is None else range(outline.boxes[zone].start, outline.boxes[zone].end)
     belief = [0.5 * (at in held) for at in range(len(outline.blocks))]
-    return Selection([at for at in held if at != reading.headline], zone or 0, belief, "density")
+    return Selection([at for at in held if at != reading.headline], zone, belief, "density")
 
 
 def _box_at(reading: Reading, xpath: str | None) -> int | None:

@@ -29,10 +29,11 @@ VOCABULARY = {
     "widget": "widget*",
     "related": """related* recommend* similar more popular* trending* latest recent* teaser* recirc*
         readmore* readnext* mostread* seealso* yarpp outbrain taboola suggest* also crp""",
-    "card": "card* tile thumb* item grid carousel slider swiper listing",
+    "card": "card* tile thumb* item grid listing",
+    "slides": "slideshow* carousel* slider swiper",
     "share": """share* sharing* social* addthis* addtoany facebook whatsapp pinterest follow like
         likes sociable shariff print rating vote""",
-    "promotion": """newsletter* subscri* signup* promo* cta donat* paywall* membership optin
+    "promotion": """newsletter* subscri* signup* promo* cta donat* membership optin
         mailchimp login register callto* offer upsell support""",
     "advert": "ad ads advert* adsense adslot sponsor* dfp werbung anzeige publicidad affiliate",
     "overlay": "cookie* consent* gdpr modal* popup* dialog overlay lightbox tooltip privacy",
@@ -80,20 +81,11 @@ TAG_HINTS = {
     "table": hint("table"),
     **dict.fromkeys(("ul", "ol", "dl"), hint("list")),
 }
-FURNITURE = hint(
-    *(
-        "comment",
-        "navigation",
-        "footer",
-        "aside",
-        "widget",
-        "related",
-        "share",
-        "promotion",
-        "advert",
-    ),
-    *("overlay", "author", "tags", "caption", "form"),
-)
+# What stands around an article, and what comes with one without being part of its text.
+PAGE_FURNITURE = hint("navigation", "footer", "aside", "widget", "related", "overlay", "comment")
+PAGE_FURNITURE |= hint("slides")
+ARTICLE_FURNITURE = hint("share", "promotion", "advert", "author", "tags", "caption", "form")
+FURNITURE = PAGE_FURNITURE | ARTICLE_FURNITURE
 UNSEEN_CLASSES = frozenset(
     """sr-only screen-reader-text visually-hidden visuallyhidden element-invisible headerlink
     lineno linenos linenodiv lnt ln rouge-gutter line-numbers-rows crayon-nums mw-editsection

@@ -8,13 +8,14 @@ from operator import add
 from feedvault.semantics.signifiers import Signifiers, ngrams_of
 from feedvault.semantics.tokens import is_unspaced, stems, words
 from feedvault.zones.hints import hint
-from feedvault.zones.outline import OPENING_CHARS, Outline
+from feedvault.zones.outline import HEADINGS, OPENING_CHARS, Block, Box, Outline
 
 STEM_PREFIX = 3  # only words that begin like a concept are worth stemming
 HEADLINE_TAG_WEIGHTS = {"h1": 1.0, "h2": 0.8, "h3": 0.7, "h4": 0.6}
 HEADLINE_PLAIN_WEIGHT = 0.4
 HEADLINE_MAX_CHARS = 300
-LATER_HEADLINE_MARGIN = 1.1  # the title comes again in recipe cards and lists of posts
+LATER_MARGIN, FAR_LATER_MARGIN = 1.1, 3.0
+ARTICLE_CHARS = 1500
 
 _Run = tuple[str, ...]
 
@@ -75,31 +76,39 @@ def _forms(concepts: tuple[str, ...], vocabulary: set[str], language: str | None
 
 
 def find_headline(outline: Outline, title: str | None) -> int | None:
-    """The block that shows the title. Titles often add the site's name, so a part is enough."""
+    """The block that shows the title.
+
+    The title comes again in recipe cards, lists of posts and footers. So a later block must be
+    better than an earlier one, and far better if an article's worth of prose lies between them.
+    """
     wanted = set(words((title or "")[:OPENING_CHARS]))
     few = len(wanted) // 4
-    best, best_score = None, 0.0
+    best, best_score, prose = None, 0.0, 0
     for position, block in enumerate(outline.blocks):
-        box, shared = outline.boxes[block.box], len(wanted.intersection(block.opening))
-        if (shared <= few and box.tag != "h1") or len(block.text) > HEADLINE_MAX_CHARS:
+        box, chars = outline.boxes[block.box], len(block.text)
+        prose += chars if chars > OPENING_CHARS else 0
+        if chars > HEADLINE_MAX_CHARS:
             continue
-        own = set(block.opening)
-        precision, recall = shared / max(len(own), 1), shared / max(len(wanted), 1)
-        weight = HEADLINE_TAG_WEIGHTS.get(box.tag, HEADLINE_PLAIN_WEIGHT)
-        named = (box.hints | block.inline_hints) & hint("title")
-        if precision >= 0.8 and recall >= (0.3 if box.tag in ("h1", "h2") or named else 0.55):
-            score = (weight + 0.1 * bool(named)) * precision * (0.3 + recall)
-        elif box.tag == "h1":  # a title that was reworded for the feed or for search engines
-            score = (
-                0.05
-                + 0.5 * recall
-                + 0.5 * precision * (len(own) > 3)
-                + 0.01 * min(len(own), 8)
-                - 0.04 * bool(block.links)
-            )
-        else:
-            continue
-        score *= 0.9 if block.link_chars else 1
-        if score > best_score * LATER_HEADLINE_MARGIN:
-            best, best_score = position, score
+        if box.tag == "h1" or len(wanted.intersection(block.opening)) > few:
+            score = _likeness(block, box, wanted)
+            if score > best_score * (FAR_LATER_MARGIN if prose > ARTICLE_CHARS else LATER_MARGIN):
+                best, best_score, prose = position, score, 0
     return best
+
+
+def _likeness(block: Block, box: Box, title: set[str]) -> float:
+    """Titles often add the site's name, so a part of one is enough."""
+    own = set(block.opening)
+    precision, recall = (len(own & title) / max(len(whole), 1) for whole in (own, title))
+    named = bool((box.hints | block.inline_hints) & hint("title"))
+    if precision >= 0.8 and recall >= (0.3 if box.tag in ("h1", "h2") or named else 0.55):
+        weight = HEADLINE_TAG_WEIGHTS.get(box.tag, HEADLINE_PLAIN_WEIGHT) + 0.1 * named
+        score = weight * precision * (0.3 + recall)
+    elif box.tag == "h1":  # a title that was reworded for the feed or for search engines
+        unlike_a_logo = 0.01 * min(len(own), 8) + (0.01 if block.links else 0.05)
+        score = unlike_a_logo + 0.5 * recall + 0.5 * precision * (len(own) > 3)
+    elif box.tag in HEADINGS and recall == 1:  # a heading that adds a date or a count
+        score = 0.5 * precision
+    else:
+        return 0.0
+    return 0.9 * score if block.link_chars else score

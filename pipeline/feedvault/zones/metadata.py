@@ -1,6 +1,5 @@
 """What a page declares about itself: JSON-LD first, then Open Graph and other `meta` tags."""
 
-import html
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from feedvault.markup.dom import Element
 from feedvault.markup.text import squeeze
 from feedvault.urls import absolute
 from feedvault.zones.dates import read_date
+from feedvault.zones.names import names_in, people_in
 
 TITLE_NAMES = ("og:title", "twitter:title", "dc.title")
 DESCRIPTION_NAMES = ("og:description", "description", "twitter:description")
@@ -24,10 +24,8 @@ DATE_NAMES = (
 CATEGORY_NAMES = ("article:section", "article:tag")
 LANGUAGE_NAMES = ("content-language", "og:locale", "dc.language", "language")
 ARTICLE_TYPE = re.compile("Article|Posting|Report|Review|Recipe")
-MAX_NAMES = 30
 
 _IMPORT = re.compile(r"""@import\s+(?:url\(\s*)?["']?([^"')\s;]+)""")
-BY = re.compile(r"^(?:(?:posted|written|published) )?(?:by|von|par|por|author)\b:? *", re.I)
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,7 @@ class Metadata:
     title: str | None
     description: str | None
     authors: tuple[str, ...]
+    publisher_as_author: tuple[str, ...]
     published_at: datetime | None
     categories: tuple[str, ...]
     language: str | None
@@ -67,11 +66,14 @@ def read_metadata(root: Element, url: str | None) -> Metadata:
         *_strings(article.get("headline")),
         root.findtext("head/title"),
     ]
+    credits = [list(_strings(article.get("author"))), declared(AUTHOR_NAMES)]
+    publishers = [*declared(["og:site_name"]), *_strings(article.get("publisher"))]
     subjects = _strings([article.get("articleSection"), article.get("keywords")])
     return Metadata(
         title=_first(titles),
         description=_first(declared(DESCRIPTION_NAMES)),
-        authors=people_in(_strings(article.get("author"))) or people_in(declared(AUTHOR_NAMES)),
+        authors=_authors(credits, publishers),
+        publisher_as_author=_authors(credits, []),
         published_at=next(filter(None, dates), None),
         categories=names_in(
             name for listed in (*subjects, *declared(CATEGORY_NAMES)) for name in listed.split(",")
@@ -131,13 +133,10 @@ def _first(values: Iterable[str | None]) -> str | None:
     return next(filter(None, (squeeze(value) for value in values if value)), None)
 
 
-def names_in(values: Iterable[str]) -> tuple[str, ...]:
-    tidy = (squeeze(html.unescape(value)) for value in values)
-    return tuple(dict.fromkeys(name for name in tidy if 0 < len(name) <= 80))[:MAX_NAMES]
-
-
-def people_in(values: Iterable[str]) -> tuple[str, ...]:
-    return names_in(BY.sub("", value.strip()) for value in values if "://" not in value)
+def _authors(candidates: Iterable[Iterable[str]], publishers: list[str]) -> tuple[str, ...]:
+    """The first list with someone in it other than the site itself."""
+    named = (tuple(p for p in people_in(lines) if p not in publishers) for lines in candidates)
+    return next(filter(None, named), ())
 
 
 def _styles_the_screen(link: Element) -> bool:

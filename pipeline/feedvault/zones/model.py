@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from feedvault.zones.features import Layout, Values, as_matrix, first_pass, second_pass
+from feedvault.zones.features import as_matrix, first_pass, second_pass
 from feedvault.zones.forest import Forest, probability
+from feedvault.zones.layout import Layout, Values
 from feedvault.zones.matching import Matches
 
 WEIGHTS = Path(__file__).with_name("weights.npz")

@@ -36,6 +36,7 @@ class Block:
     """A run of text that no block-level boundary interrupts: the seed's leaf node.
 
     `opening` is the words of its first OPENING_CHARS characters, which are enough to judge it by.
+    Its outward links are those that leave the site.
     """
 
     text: str
@@ -44,6 +45,7 @@ class Block:
     boundary: Boundary
     links: int
     link_chars: int
+    outward_links: int
     emphasis_chars: int
     inline_hints: int
     images_before: int

@@ -7,6 +7,7 @@ from feedvault.markup.dom import Element
 from feedvault.markup.text import plain_text
 from feedvault.semantics.language import detect_language
 from feedvault.semantics.signifiers import MAX_CHARS, Signifiers, signifiers_of
+from feedvault.semantics.tokens import words
 from feedvault.zones.margins import Margins
 from feedvault.zones.matching import Matches, find_headline, match, match_openings
 from feedvault.zones.metadata import Metadata, read_metadata
@@ -32,9 +33,9 @@ class Reading:
         skip_margins: bool = True,
     ) -> None:
         self.root, self.url, self.margins = root, url, Margins()
-        self.outline = outline_of(root, self.margins if skip_margins else None)
+        self.outline = outline_of(root, url, self.margins if skip_margins else None)
         if sum(len(block.text) for block in self.outline.blocks) < EMPTY_PAGE_CHARS:
-            self.outline, self.margins = outline_of(root, noscript=True), Margins()
+            self.outline, self.margins = outline_of(root, url, noscript=True), Margins()
         self.item_title, self.item_language = title, language
         self.from_item = bool(title or description or signifiers)
         self.title = title or self.metadata.title
@@ -48,7 +49,7 @@ class Reading:
             signifiers = signifiers_of(self.title, self.summary, self.language)
         self.signifiers = signifiers
         self.anchors = match_openings(self.outline, signifiers)
-        self.headline = find_headline(self.outline, self.title)
+        self.headline = self._find_headline()
         self.threads = find_threads(self.outline, self.headline)
 
     @cached_property
@@ -65,6 +66,15 @@ class Reading:
             for block in thread.blocks:
                 flags[block] = True
         return flags
+
+    def _find_headline(self) -> int | None:
+        """A feed may give an article another title than its page does."""
+        found = find_headline(self.outline, self.title)
+        shown = [] if found is None else self.outline.blocks[found].opening
+        if self.item_title and set(words(self.item_title)).isdisjoint(shown):
+            own = find_headline(self.outline, self.metadata.title)
+            return found if own is None else own
+        return found
 
 
 def prose_sample(outline: Outline, among: Sequence[int] = ()) -> str:

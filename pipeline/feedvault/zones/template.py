@@ -42,9 +42,9 @@ class Template:
         return found[0] if len(found) == 1 else None
 
 
-def fingerprint(outline: Outline, zone: int, chosen: Sequence[int]) -> tuple[int, ...]:
+def fingerprint(outline: Outline, zone: int | None, chosen: Sequence[int]) -> tuple[int, ...]:
     """Hashes, each below 2**31, of the article's box and of the blocks around its two ends."""
-    if not chosen:
+    if zone is None or not chosen:
         return ()
     edges = (
         block

@@ -151,7 +151,7 @@ def _repeated(
     siblings: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
     for position in context:
         box = boxes[position]
-        if box.tag in tags and (box.tag == "dd" or _has_parts(outline, box)):
+        if box.tag in tags and _may_be_a_comment(outline, box):
             siblings[box.parent, box.tag].append(position)
     lists = [found for (_, tag), found in siblings.items() if len(found) > 1 or tag != "div"]
     best = max(lists, key=lambda found: _coverage(outline, found) * min(len(found), 4), default=[])
@@ -169,8 +169,10 @@ def _repeated(
     return sorted({*best, *replies})
 
 
-def _has_parts(outline: Outline, box: Box) -> bool:
+def _may_be_a_comment(outline: Outline, box: Box) -> bool:
     """A comment has a name or a time beside its text, on a line or in a tag of its own."""
+    if box.tag == "dd":
+        return not box.hints & hint("footer", "meta")
     block = outline.blocks[box.start]
     return box.end - box.start > 1 or bool(block.emphasis_chars or block.inline_hints)
 
@@ -204,7 +206,10 @@ def _parent(
         if position in claims:
             first = claims[position]
             other = boxes[threads[first].box]
-            if threads[first].box == position or (box.tag == "li" and box.depth < other.depth):
+            wraps_one = box.tag == "li" or (
+                "comment" in box.classes.split() and other.depth < boxes[unit].depth
+            )
+            if threads[first].box == position or (wraps_one and box.depth < other.depth):
                 return first
             if not in_replies:
                 return threads[first].parent if other.depth == boxes[unit].depth else None

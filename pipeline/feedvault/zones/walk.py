@@ -5,6 +5,7 @@ import re
 from feedvault.markup.dom import Element, body_of, printable
 from feedvault.markup.text import BLOCK_TAGS, UNSEEN_TAGS
 from feedvault.semantics.tokens import words
+from feedvault.urls import host
 from feedvault.zones.hints import TAG_HINTS, UNSEEN, hint, hints_of
 from feedvault.zones.margins import CONTAINER_TAGS, OUTSIDE_ARTICLES, Margins
 from feedvault.zones.outline import HEADINGS, OPENING_CHARS, Block, Boundary, Box, Outline
@@ -14,18 +15,21 @@ EMPHASIS_TAGS = frozenset({"b", "strong", "em", "i", "small"})
 NAMING_ATTRIBUTES = frozenset({"id", "role", "itemprop", "data-testid", "data-component"})
 TELLING_ATTRIBUTES = NAMING_ATTRIBUTES | {"style", "hidden"}
 NOT_IN_A_DATA_ROW = ("p", "div", "table", "br", "ul", "ol", "pre", "h1", "h2", "h3", "blockquote")
+TAG_ADDRESS = re.compile("/(?:tags?|category|categories|label)/.")
 
-
-_HIDDEN, _DATE = hint("hidden"), hint("date")
+_HIDDEN, _DATE, _TAGS = hint("hidden"), hint("date"), hint("tags")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _LINE_BREAK, _CELL_BREAK = "\0", "\1"  # the parser lets neither through
 _BREAKS = re.compile(" ?([\0\1])[\0\1 ]*")
 
 
-def outline_of(root: Element, margins: Margins | None = None, noscript: bool = False) -> Outline:
+def outline_of(
+    root: Element, url: str | None = None, margins: Margins | None = None, noscript: bool = False
+) -> Outline:
     """The outline of a page, without the boxes that `margins` takes."""
     body = body_of(root)
-    reader = _Reader(body, margins, SKIPPED_TAGS - {"noscript"} if noscript else SKIPPED_TAGS)
+    skipped = SKIPPED_TAGS - {"noscript"} if noscript else SKIPPED_TAGS
+    reader = _Reader(body, host(url or "").removeprefix("www."), margins, skipped)
     reader.read_content(body)
     return reader.finish()
 
@@ -38,14 +42,17 @@ def is_hidden(element: Element) -> bool:
 class _Reader:
     """The hottest loop of extraction, so it makes few calls."""
 
-    def __init__(self, body: Element, margins: Margins | None, skipped: frozenset[str]) -> None:
-        self.margins, self.skipped = margins, skipped
+    def __init__(
+        self, body: Element, site: str, margins: Margins | None, skipped: frozenset[str]
+    ) -> None:
+        self.site, self.margins, self.skipped = site, margins, skipped
         self.boxes = [Box(body, "body", -1, 0, 0, "", 0)]  # its classes describe the whole page
         self.blocks: list[Block] = []
         self.box, self.depth, self.around = 0, 1, 0
         self.boundary: Boundary = (body, False)
         self.parts: list[str] = []
-        self.links = self.link_chars = self.emphasis_chars = self.inline_hints = self.images = 0
+        self.links = self.link_chars = self.outward_links = 0
+        self.emphasis_chars = self.inline_hints = self.images = 0
         self.in_link = self.in_emphasis = False
         self.mode = ""  # `pre` or `tr` while inside one, where nested boxes do not end the block
 
@@ -114,8 +121,12 @@ class _Reader:
                 self.add(text)
 
     def read_inline(self, element: Element, tag: str) -> None:
-        if tag == "a" and not self.in_link and element.get("href") is not None:
+        if tag == "a" and not self.in_link and (address := element.get("href")) is not None:
             self.links += 1
+            if address.startswith("http") and not (self.site and self.site in address):
+                self.outward_links += 1
+            elif TAG_ADDRESS.search(address):
+                self.inline_hints |= _TAGS
             self.in_link = True
             self.read_phrase(element, tag)
             self.in_link = False
@@ -174,6 +185,7 @@ class _Reader:
                     self.boundary,
                     self.links,
                     self.link_chars and min(self.link_chars, len(text)),
+                    self.outward_links,
                     self.emphasis_chars and min(self.emphasis_chars, len(text)),
                     self.inline_hints,
                     self.images,
@@ -181,7 +193,8 @@ class _Reader:
             )
             self.images = 0
         self.parts = []
-        self.links = self.link_chars = self.emphasis_chars = self.inline_hints = 0
+        self.links = self.link_chars = self.outward_links = 0
+        self.emphasis_chars = self.inline_hints = 0
 
 
 def _attribute_hints(element: Element, tag: str, classes: str) -> int:

@@ -1,0 +1,139 @@
+"""What the model learns from: each page's blocks, labelled and weighted."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from random import Random
+from zlib import crc32
+
+import numpy as np
+
+from benchmarks.zones.corpus import Case
+from feedvault.semantics.signifiers import Signifiers, signifiers_of
+from feedvault.semantics.tokens import words
+from feedvault.zones.alignment import align
+from feedvault.zones.features import Rows, first_pass
+from feedvault.zones.layout import Flags, Layout, Values
+from feedvault.zones.matching import match_openings
+from feedvault.zones.outline import OPENING_CHARS, Block, Outline
+from feedvault.zones.reading import Reading
+
+PAGES_A_SITE = 4  # a site with more pages than this counts for no more
+WITHOUT_SIGNIFIERS = 6  # one page in this many is learned with none
+SNIPPET_WEIGHT = 0.06
+ABRIDGED_WEIGHT = 0.15
+ABRIDGED_BLOCKS = (0, 1, 1, 2, 3, 4, 6)
+ABRIDGED_CHARS = (25, 50, 100, 300)
+EASY_SAMPLE = 5  # of the links far from any article, one in this many is learned from
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A page's blocks with their labels. A block of weight 0 is not learned from."""
+
+    site: str
+    layout: Layout
+    features: Rows
+    wanted: Flags
+    weight: Values
+
+    @classmethod
+    def of(
+        cls, site: str, layout: Layout, signifiers: Signifiers, wanted: Flags, weight: Values
+    ) -> "Lesson":
+        features = first_pass(layout, match_openings(layout.outline, signifiers))
+        return cls(site, layout, features, wanted, weight)
+
+
+def lessons_of(pages: list[tuple[Case, Reading]]) -> Iterator[Lesson]:
+    """The dragnet pages are AGPL and teach nothing, so they are held out from every model."""
+    pages = [page for page in pages if page[0].set != "dragnet" and page[1].outline.blocks]
+    sizes = Counter(case.site for case, _ in pages)
+    for case, reading in pages:
+        layout = Layout(reading.outline, reading.headline, reading.in_comments())
+        share = min(1, PAGES_A_SITE / sizes[case.site])
+        blind = crc32(case.id.encode()) % WITHOUT_SIGNIFIERS == 0
+        signifiers = Signifiers() if blind else reading.signifiers
+        if case.set == "snippets":
+            wanted, weight = _snippet_labels(case, layout)
+            yield Lesson.of(case.site, layout, signifiers, wanted, share * weight)
+            continue
+        wanted = _body_labels(case, layout)
+        yield Lesson.of(case.site, layout, signifiers, wanted, share * _weights(layout, wanted))
+        if wanted.any() and reading.headline is not None:
+            yield _abridged(case, layout, wanted, share * ABRIDGED_WEIGHT)
+
+
+def _body_labels(case: Case, layout: Layout) -> Flags:
+    blocks = layout.outline.blocks
+    wanted = np.array(align(blocks, words(case.labels["body"])).covered) >= 0.6
+    lines = {tuple(words(line)) for line in case.labels["body"].splitlines()}
+    found = np.flatnonzero(wanted)
+    for at in range(found[0], found[-1]) if len(found) else ():  # too short to be aligned
+        wanted[at] |= 0 < len(blocks[at].words) < 4 and tuple(blocks[at].words) in lines
+    if layout.headline is not None:
+        wanted[layout.headline] = False
+    return wanted
+
+
+def _weights(layout: Layout, wanted: Flags, least_words: int = 150) -> Values:
+    """A block weighs what a mistake on it would cost its page, softened for the short ones."""
+    sizes = np.array([len(block.words) for block in layout.outline.blocks])
+    weight = np.minimum((sizes + 4) / max(sizes[wanted].sum(), least_words), 0.15) * (sizes > 0)
+    near = np.convolve(wanted, np.ones(13))[6:-6] > 0
+    easy = ~near & ((layout.linked > 0.8) | layout.in_comments)
+    weight[easy] *= EASY_SAMPLE * (layout.position[easy] % EASY_SAMPLE == 0)
+    return np.asarray(weight)
+
+
+def _snippet_labels(case: Case, layout: Layout) -> tuple[Flags, Values]:
+    """Only the blocks that hold a snippet have a label."""
+    texts = [" ".join(block.text.split()) for block in layout.outline.blocks]
+    wanted, weight = np.zeros(len(texts), dtype=bool), np.zeros(len(texts))
+    for kind in ("without", "with"):
+        for snippet in case.labels[kind]:
+            holders = [at for at, text in enumerate(texts) if " ".join(snippet.split()) in text]
+            if holders and (kind == "without" or len(holders) == 1):
+                wanted[holders] = kind == "with" and holders != [layout.headline]
+                weight[holders] = SNIPPET_WEIGHT / len(holders)
+    return wanted, weight
+
+
+def _abridged(case: Case, layout: Layout, wanted: Flags, weight: float) -> Lesson:
+    """The same page with a few short lines for its article, or none, as under a photograph.
+
+    Benchmarks choose long articles, and would teach that the longest text always wins. Feeds are
+    full of notes that are shorter than the sidebar beside them.
+    """
+    pick, blocks = Random(case.id).choice, list(layout.outline.blocks)
+    article = np.flatnonzero(wanted)
+    first = pick((0, pick(range(len(article)))))
+    spared, chars = article[first : first + pick(ABRIDGED_BLOCKS)], pick(ABRIDGED_CHARS)
+    for at in spared:
+        blocks[at] = _shortened(blocks[at], chars)
+    kept = (layout.position < article[0]) | (layout.position > article[-1])
+    kept[[*spared, layout.headline]] = True
+    moved = list(accumulate(kept.tolist(), initial=0))
+    outline = Outline(
+        [replace(b, start=moved[b.start], end=moved[b.end]) for b in layout.outline.boxes],
+        [blocks[at] for at in np.flatnonzero(kept)],
+    )
+    short = Layout(outline, moved[layout.headline or 0], layout.in_comments[kept].tolist())
+    summary = pick(("", " ".join(blocks[at].text for at in spared)[:200]))
+    weights = weight * _weights(short, wanted[kept], least_words=40)
+    return Lesson.of(case.site, short, signifiers_of(case.title, summary), wanted[kept], weights)
+
+
+def _shortened(block: Block, chars: int) -> Block:
+    if len(block.text) <= chars:
+        return block
+    text, share = block.text[:chars] + block.text[-1], chars / len(block.text)
+    return replace(
+        block,
+        text=text,
+        opening=words(text[:OPENING_CHARS]),
+        link_chars=int(share * block.link_chars),
+        emphasis_chars=int(share * block.emphasis_chars),
+        _words=None,
+    )

@@ -1,0 +1,182 @@
+"""Growing an article to its whole extent and pruning inside it, where the model has little to say.
+
+The model learns from mistakes in proportion to their length, so it knows paragraphs well and
+short lines badly. These rules are about the short lines.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from feedvault.zones.cues import SIGNPOST, is_sentence
+from feedvault.zones.dates import read_date
+from feedvault.zones.forest import probability
+from feedvault.zones.hints import FURNITURE, hint
+from feedvault.zones.layout import Flags, Layout, Values
+from feedvault.zones.outline import HEADINGS, Block, Box, Outline
+
+# What each rule adds to a block's log-odds.
+PLAIN = 0.5
+BARE = 2.0
+LEAD = 1.5
+INSERTED = -6.0
+
+BODY_SHARE = 0.85
+LINE_CHARS = 120
+SIGNPOST_CHARS = 250
+SIGNUP_BLOCKS = 4
+BYLINE_REACH = 4
+PICTURE_REACH = 8
+BORROWED_CHARS = 600
+PARTS_OF_A_BODY = HEADINGS | {"p", "ul", "ol", "li", "dl", "dd", "pre", "blockquote", "figure"}
+NOT_PLAIN = FURNITURE | hint("meta", "date", "header", "hidden", "contents", "card", "pullquote")
+
+_BODY = hint("body")
+
+
+def adjusted(layout: Layout, odds: Values) -> Values:
+    """Inside the article's own box, text with nothing against it gets the benefit of the doubt."""
+    body = body_box(layout, odds)
+    benefit = plain(layout, body) * (PLAIN + BARE * _bare(layout, body))
+    inserted = _signposts(layout, odds) | _signups(layout, odds)
+    return odds + LEAD * _lead(layout) + np.where(inserted, INSERTED, benefit)
+
+
+def body_box(layout: Layout, odds: Values) -> int:
+    """The box that most of the article's paragraphs stand in, as opposed to a lone paragraph's."""
+    likeliest = odds > min(0, odds.max() - 1)
+    mass = layout.by_box(probability(odds) * likeliest * layout.chars)
+    innermost = np.where(mass >= BODY_SHARE * mass[0], layout.depth, -1).argmax()
+    return container_of(layout.outline, int(innermost))
+
+
+def container_of(outline: Outline, box: int) -> int:
+    return next(b for b in outline.ancestry(box) if outline.boxes[b].tag not in PARTS_OF_A_BODY)
+
+
+def plain(layout: Layout, zone: int) -> Values:
+    """1 for each block of a box that no furniture inside the box encloses."""
+    boxes = layout.outline.boxes
+    unmarked = layout.inside(zone).astype(float)
+    for box in boxes[zone + 1 : boxes[zone].after]:
+        if box.hints & NOT_PLAIN:
+            unmarked[box.start : box.end] = 0
+    if layout.headline is not None and boxes[zone].holds(layout.headline):
+        unmarked[: layout.headline + 1] = 0
+    return unmarked
+
+
+def _bare(layout: Layout, zone: int) -> Flags:
+    """What a writer types has no box of its own. What a theme inserts comes in a `div`."""
+    boxes = layout.outline.boxes
+    bare = layout.inside(zone)
+    for box in boxes[zone + 1 : boxes[zone].after]:
+        if box.tag in ("div", "section", "aside"):
+            bare[box.start : box.end] = False
+    return bare
+
+
+def _lead(layout: Layout) -> Flags:
+    """The summary in larger type between the headline and the body."""
+    outline, found = layout.outline, np.zeros(len(layout.box), dtype=bool)
+    if layout.headline is not None:
+        for at in layout.position[layout.headline + 1 :][:BYLINE_REACH].tolist():
+            box = outline.boxes[outline.blocks[at].box]
+            marked = (box.hints | outline.boxes[box.parent].hints) & hint("lead")
+            found[at] = bool(marked) and is_sentence(outline.blocks[at].text)
+    return found
+
+
+def _signposts(layout: Layout, odds: Values) -> Flags:
+    """Lines that send the reader to the site's other pages, such as `Read more: …`."""
+    blocks = layout.outline.blocks
+    found = np.zeros(len(blocks), dtype=bool)
+    onward = np.append(layout.inward > 0.7, False)
+    for at in np.flatnonzero((odds > -PLAIN - BARE) & (layout.chars < SIGNPOST_CHARS)).tolist():
+        text = blocks[at].text
+        if onward[at] and text.isupper() and len(blocks[at].opening) > 4:
+            found[at] = True
+        elif SIGNPOST.match(text) and (blocks[at].links or onward[at + 1]):
+            end = at + 1
+            while onward[end] and not blocks[at].links:  # it heads a list of links
+                end += 1
+            found[at:end] = True
+    return found
+
+
+def _signups(layout: Layout, odds: Values) -> Flags:
+    """Small boxes that ask for the reader's email address, beside some other likely text."""
+    likely = layout.by_box(odds > 0)
+    small = (layout.end - layout.start <= SIGNUP_BLOCKS) & (likely > 0) & (likely < likely[0])
+    found = np.zeros(len(odds), dtype=bool)
+    for box in (layout.outline.boxes[at] for at in np.flatnonzero(small)):
+        if box.tag not in PARTS_OF_A_BODY and not box.hints & hint("body", "article"):
+            asked = (field.get("type") for field in box.element.iter("input"))
+            found[box.start : box.end] |= "email" in asked
+    return found
+
+
+def picture_post(layout: Layout, chosen: list[int], doubtful: bool) -> int | None:
+    """The box of the picture under the headline, if that is all there is to the article.
+
+    The model always favours some text, which is then a sidebar's or the byline.
+    """
+    outline, headline = layout.outline, layout.headline
+    if headline is None or layout.chars[chosen].sum() > BORROWED_CHARS:
+        return None
+    picture = next(_pictures_under(outline, headline), None)
+    lines = (outline.blocks[at] for at in chosen)
+    if picture is None or doubtful or all(_is_byline(b) or _is_tags(b) for b in lines):
+        return picture
+    body = next((b for b in outline.ancestry(picture) if outline.boxes[b].hints & _BODY), None)
+    return body if body is not None and not plain(layout, body).any() else None
+
+
+def _pictures_under(outline: Outline, headline: int) -> Iterator[int]:
+    for position, box in enumerate(outline.boxes):
+        if headline < box.start == box.end <= headline + PICTURE_REACH:
+            is_furniture = (box.hints | outline.boxes[box.parent].hints) & NOT_PLAIN
+            if not is_furniture and box.element.find(".//img") is not None:
+                yield position
+
+
+def trimmed(outline: Outline, headline: int | None, chosen: list[int]) -> list[int]:
+    """Without a byline at the start, or tags and headings that introduce nothing at the end."""
+    start, end, blocks = 0, len(chosen), outline.blocks
+    last_byline = -1 if headline is None else headline + BYLINE_REACH
+    while start < end - 1 and chosen[start] <= last_byline and _is_byline(blocks[chosen[start]]):
+        start += 1
+    while start < end - 1 and (
+        (outline.tag(chosen[end - 1]) in HEADINGS and not is_sentence(blocks[chosen[end - 1]].text))
+        or _is_tags(blocks[chosen[end - 1]])
+    ):
+        end -= 1
+    return chosen[start:end]
+
+
+def with_whole_tables(outline: Outline, headline: int | None, chosen: list[int]) -> list[int]:
+    """A table of data with rows missing would mislead, so one that is half taken is all taken."""
+    taken = set(chosen)
+    for box in outline.boxes:
+        if box.tag == "table" and (headline is None or not box.holds(headline)):
+            held = range(box.start, box.end)
+            if 2 * len(taken.intersection(held)) >= len(held) and _holds_data(outline, box):
+                taken.update(held)
+    return sorted(taken)
+
+
+def _holds_data(outline: Outline, table: Box) -> bool:
+    """It has headers, or mostly rows that are one line each."""
+    rows = sum(outline.tag(at) == "tr" for at in range(table.start, table.end))
+    headed = next(table.element.iter("th", "caption"), None) is not None
+    return headed or 2 * rows > table.end - table.start
+
+
+def _is_byline(block: Block) -> bool:
+    if len(block.text) > LINE_CHARS or is_sentence(block.text):
+        return False
+    return bool(block.inline_hints & hint("date", "author") or read_date(block.text))
+
+
+def _is_tags(block: Block) -> bool:
+    return bool(block.inline_hints & hint("tags")) and block.link_chars > 0.5 * len(block.text)

@@ -1,0 +1,81 @@
+import codecs
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from feedvault.markup.decoding import as_utf8, decode
+
+FRENCH = "Le vieux pont a été fermé à cause des dégâts. Où passer, après ça ? C’est gênant."
+POLISH = "Żuraw na północnym nabrzeżu znów się obraca. Mieszkańcy przyszli, choć padał śnieg."
+RUSSIAN = "В субботу паровой кран повернулся впервые после наводнения. Пришло сорок человек."
+TURKISH = "Limandaki eski vinç cumartesi günü ilk kez döndü. Kırk kişi yağmurda dışarı çıktı."
+GREEK = "Ο παλιός γερανός του λιμανιού γύρισε ξανά το Σάββατο, για πρώτη φορά μετά την πλημμύρα."
+JAPANESE = "土曜日、港の蒸気クレーンが洪水のあと初めて動いた。見物に来た人は四十人ほどだった。"
+CHINESE = "星期六，码头的蒸汽起重机在洪水之后第一次转动。大约有四十个人前来观看，他们都很高兴。"
+TAIWANESE = "星期六，碼頭的蒸汽起重機在洪水之後第一次轉動。大約有四十個人前來觀看，他們都很高興。"
+KOREAN = "토요일에 항구의 증기 기중기가 홍수 이후 처음으로 움직였다. 사람들이 구경하러 왔다."
+THAI = "เมื่อวันเสาร์ปั้นจั่นไอน้ำที่ท่าเรือหมุนได้เป็นครั้งแรกหลังน้ำท่วม มีคนมาดูประมาณสี่สิบคน"
+LEGACY = [
+    *((FRENCH, "windows-1252"), (POLISH, "iso-8859-2"), (POLISH, "windows-1250")),
+    *((RUSSIAN, "windows-1251"), (RUSSIAN, "koi8-r"), (GREEK, "iso-8859-7")),
+    (TURKISH, "windows-1254"),
+    *((JAPANESE, "shift_jis"), (JAPANESE, "euc-jp"), (JAPANESE, "iso-2022-jp")),
+    *((CHINESE, "gb2312"), (TAIWANESE, "big5"), (KOREAN, "euc-kr"), (THAI, "tis-620")),
+]
+each_encoding = pytest.mark.parametrize(("text", "encoding"), LEGACY, ids=[e for _, e in LEGACY])
+
+
+def page(text, declared=None):
+    return (f'<meta charset="{declared}">' if declared else "") + f"<p>{text}</p>" * 3
+
+
+@each_encoding
+def test_an_encoding_is_read_from_the_page_or_the_header(text, encoding):
+    assert decode(page(text, encoding).encode(encoding)) == page(text, encoding)
+    assert decode(page(text).encode(encoding), f"text/html; charset={encoding}") == page(text)
+
+
+@each_encoding
+@pytest.mark.parametrize("declared", [None, "utf-8", "iso-8859-1", "no-such-thing", "hex"])
+def test_a_missing_or_wrong_declaration_is_overruled_by_the_bytes(text, encoding, declared):
+    assert decode(page(text, declared).encode(encoding)) == page(text, declared)
+
+
+@each_encoding
+def test_utf8_is_read_as_such_whatever_is_declared(text, encoding):
+    html = page(text, encoding)
+    assert decode(html.encode(), f"text/html; charset={encoding}") == html
+
+
+def test_a_few_foreign_names_do_not_overrule_a_declaration():
+    html = page("From Tromsø to Sète by way of Málaga.", "iso-8859-1")
+    assert decode(html.encode("cp1252")) == html
+
+
+def test_the_page_outranks_a_servers_default():
+    html = page(POLISH, "iso-8859-2")
+    assert decode(html.encode("iso-8859-2"), "text/html; charset=ISO-8859-1") == html
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_unicode_is_known_by_its_mark_or_its_zeros(encoding):
+    assert as_utf8(page(RUSSIAN).encode(encoding)) == page(RUSSIAN).encode()
+
+
+def test_western_bytes_pasted_into_utf8_spoil_nothing():
+    assert decode(FRENCH.encode() + " “café”".encode("cp1252") + b".") == f"{FRENCH} “café”."
+
+
+def test_a_body_cut_inside_a_character_loses_only_that_one():
+    assert decode(RUSSIAN[:20].encode()[:-1]) == RUSSIAN[:19] + "\ufffd"
+
+
+@given(st.binary(max_size=200), st.sampled_from([b"", codecs.BOM_UTF16_LE, b"<meta charset=big5>"]))
+def test_any_bytes_give_valid_utf8(data, start):
+    assert as_utf8(start + data).decode() == decode(start + data).encode(errors="replace").decode()
+
+
+@given(st.text(st.characters(exclude_categories=["Cs", "Cc"])))
+def test_utf8_comes_back_unchanged(text):
+    assert decode(page(text).encode(), "text/html; charset=koi8-r") == page(text)
