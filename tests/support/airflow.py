@@ -1,6 +1,7 @@
-"""Waiting for what a running Airflow does."""
+"""Watching a running Airflow."""
 
 from datetime import UTC, datetime, timedelta
+from urllib.request import Request, urlopen
 
 _yesterday = datetime.now(UTC) - timedelta(days=1)
 ONE_RUN = f"0 0 {_yesterday.day} {_yesterday.month} *"
@@ -15,3 +16,10 @@ def first_run(api, services, dag_id):
 def outcome(api, services, run):
     services.wait_until(lambda: api.has_ended(run), run.dag_id)
     return api.state(run)
+
+
+def interface_page(api, query=""):
+    """The archive's front page in Airflow, as a logged-in browser gets it."""
+    request = Request(f"{api.url}/feedvault/{query}", headers={"Cookie": f"_token={api.token}"})
+    with urlopen(request) as response:
+        return response.read().decode()

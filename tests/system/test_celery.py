@@ -11,7 +11,7 @@ import pytest
 from feedvault.demo import SampleWeb
 from feedvault.orchestration.wiring import BACKFILL, INGEST, MAINTAIN
 from infra.cluster import ARCHIVE, Cluster
-from tests.support.airflow import ONE_RUN, first_run, outcome
+from tests.support.airflow import ONE_RUN, first_run, interface_page, outcome
 
 pytestmark = pytest.mark.timeout(1500)
 
@@ -96,11 +96,12 @@ def test_nothing_is_lost_or_doubled_when_a_worker_is_killed(web, cluster, servic
     archived = feedvault.sql("SELECT url FROM object_versions WHERE method <> 'feed'")
     assert sorted(row["url"] for row in archived) == sorted(web.articles())
     feedvault("verify")
+    assert "Ion engines" in interface_page(api, "?q=sail")
 
     assert outcome(api, services, first_run(api, services, FOLLOWER)) == "success"
     (event,) = api.call("GET", "assets/events")["asset_events"]
     assert event["extra"]["new_objects"] > 0
 
     logs = "".join(log.read_text() for log in services.folder.glob("logs/**/*.log"))
-    assert len(re.findall(r"discover: \d+ feeds found", logs)) >= 2, "each shard should have sites"
+    assert len(re.findall(r"discover: \d+ feeds found", logs)) >= 2, "both shards have sites"
     assert cluster.minio.secret_key not in logs

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -16,7 +16,7 @@ import pytest
 from feedvault.demo import SampleWeb
 from feedvault.orchestration.api import AirflowApi
 from feedvault.orchestration.wiring import INGEST
-from tests.support.airflow import ONE_RUN, first_run, outcome
+from tests.support.airflow import ONE_RUN, first_run, interface_page, outcome
 
 pytestmark = pytest.mark.timeout(1500)
 
@@ -114,8 +114,7 @@ def test_airflow_from_a_git_url_runs_at_once_on_loopback_and_stops_whole(
     for private in ("api/v2/dags", "feedvault/"):
         with pytest.raises(HTTPError, match="401"):
             urlopen(f"{url}/{private}")
-    logged_in = {"Cookie": f"_token={api.token}"}
-    assert b"feedvault" in urlopen(Request(f"{url}/feedvault/", headers=logged_in)).read()
+    assert "feedvault" in interface_page(api)
     processes = working_in(tmp_path)
     ours = {process.pid for process in processes}
     listening = [c for c in psutil.net_connections() if c.pid in ours and c.status == "LISTEN"]
