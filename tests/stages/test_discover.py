@@ -57,14 +57,32 @@ def test_a_category_feed_is_taken_only_for_its_own_page(job, site, given, feed):
         (page("latest").replace("<head>", '<head><base href="/x/">'), {}),
         (page(), {"Link": '</x/latest>; rel="alternate"; type="application/atom+xml"'}),
         ('<html><meta http-equiv="refresh" content="0; url=/en/">', {}),
+        (page(body='<a href="/en/news/">What is new</a>'), {}),
     ],
-    ids=["anchor", "base", "header", "refresh"],
+    ids=["anchor", "base", "header", "refresh", "section"],
 )
 def test_other_ways_of_naming_a_feed(job, site, home, headers):
     site.serve("/", home, **headers)
-    site.serve("/en/", page("/x/latest"))
+    for path in ("/en/", "/en/news/"):
+        site.serve(path, page("/x/latest"))
     site.serve_feed(*POSTS, path="/x/latest")
     assert found(job, site) == ["/x/latest"]
+
+
+@pytest.mark.parametrize("has_own", [True, False])
+def test_another_sites_feed_is_taken_only_if_the_site_has_none(job, site, has_own):
+    with Site("127.0.0.2") as other:
+        foreign = other.serve_feed(*POSTS, path="/log/all.xml")
+        site.serve("/", page(foreign))
+        if has_own:
+            site.serve_feed(*POSTS, path="/log/all.xml")
+        assert found(job, site) == ["/log/all.xml" if has_own else foreign]
+
+
+def test_a_front_page_that_robots_txt_forbids_does_not_hide_the_feed(job, site):
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /\nAllow: /feed.xml", "text/plain")
+    site.serve_feed(*POSTS)
+    assert found(job, site) == ["/feed.xml"]
 
 
 def test_usual_paths_are_checked_by_parsing(job, site):

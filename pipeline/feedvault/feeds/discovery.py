@@ -14,7 +14,9 @@ USUAL_PATHS = (
     *("feed/", "feed.xml", "rss.xml", "atom.xml", "index.xml", "rss", "feed", "feed.json"),
     *("?feed=rss2", "feeds/posts/default", "feeds/all.atom.xml", "index.rss", "index.rdf"),
     *("feed.atom", "feed.rss", "blog/feed/", "blog/feed.xml", "blog/rss.xml", "blog/index.xml"),
+    *("blog/atom.xml", "rss2.xml", "feed/index.xml", "posts/index.xml", "feed_rss_created.xml"),
 )
+MOST_SECTIONS = 3
 MOST_CANDIDATES = 12
 SAME_FEED_OVERLAP = 0.8  # of the shorter feed's items
 
@@ -26,6 +28,9 @@ FEED_ADDRESS = re.compile(
 )
 NO_FEED_ADDRESS = re.compile(
     r"/wp-json/|rest_route=|oembed|sitemap|opensearch|manifest|foaf|\brsd\b"
+)
+BLOG_SECTION = re.compile(
+    r"^(?:blog|news)\.[^/]+$|^[^/]+(?:/[a-z]{2})?/(?:(?:we)?blog|news|posts?|articles|journal)$"
 )
 FEED_LABEL = re.compile(r"\b(?:rss|atom|feed)\b", re.IGNORECASE)
 COMMENTS_ADDRESS = re.compile(
@@ -67,14 +72,31 @@ def linked_feeds(page: Element, url: str) -> list[str]:
     )
 
 
-def usual_feeds(url: str) -> list[str]:
-    """The usual places below a page and then below its site, the likeliest first."""
+def usual_feeds(url: str, advertised: Iterable[str] = ()) -> list[str]:
+    """The usual places below a page and then below its site, the likeliest first.
+
+    The advertised paths lead, since a site built with a wrong base names them on another host.
+    """
     parts = urlsplit(url)
     folder, _, name = parts.path.rpartition("/")
     folder += "/" if "." in name or not name else f"/{name}/"
     origin = f"{parts.scheme}://{parts.netloc}"
     below_page = [origin + folder + path for path in USUAL_PATHS if not path.startswith("blog/")]
-    return list(dict.fromkeys(below_page + [f"{origin}/{path}" for path in USUAL_PATHS]))
+    below_site = [f"{origin}/{path}" for path in USUAL_PATHS]
+    rehosted = [origin + urlsplit(feed).path for feed in advertised]
+    return list(dict.fromkeys([*filter(looks_like_feed, rehosted), *below_page, *below_site]))
+
+
+def blog_sections(page: Element, url: str) -> list[str]:
+    """Links to the parts of a site that may advertise a feed where its front page does not."""
+    site, base = urls.registered_domain(url), base_of(page, url)
+    links = filter(None, (resolve_link(link.get("href"), base) for link in page.iter("a")))
+    sections = {
+        urls.address(link): link
+        for link in links
+        if BLOG_SECTION.search(urls.address(link)) and urls.registered_domain(link) == site
+    }
+    return list(sections.values())[:MOST_SECTIONS]
 
 
 def refresh_target(page: Element, url: str) -> str | None:

@@ -18,9 +18,8 @@ BLOGROLL = re.compile(
     re.IGNORECASE,
 )
 HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
-ACQUAINTED = frozenset(
-    {"friend", "acquaintance", "contact", "colleague", "co-worker", "met"}
-)  # XFN
+# XFN's words for a link to someone whom the writer knows.
+ACQUAINTED = frozenset({"friend", "acquaintance", "contact", "colleague", "co-worker", "met"})
 # What search services call a result's address, the feed's before the site's.
 ADDRESS_MEMBERS = (
     *("feedurl", "xmlurl", "feedid", "rssurl", "feed", "rss", "url", "link", "website", "siteurl"),

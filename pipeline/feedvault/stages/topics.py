@@ -25,7 +25,7 @@ from feedvault.query.search import Searcher
 from feedvault.query.sql import stream_sql
 from feedvault.semantics.tokens import tokens
 from feedvault.stages.crawl.sites import open_client
-from feedvault.stages.discover.finder import Finding, find_feeds
+from feedvault.stages.discover.finder import Fetched, Finding, find_feeds
 from feedvault.stages.job import Job, Report
 from feedvault.stages.subscriptions import Roster, subscribe
 from feedvault.store.schema.feeds import TOPICS, Topic
@@ -35,7 +35,6 @@ MATCHING_ARTICLES = 200
 RECENT_ARTICLES = 200
 BLOGROLLS = 20
 CANDIDATES = 60  # from each of the three origins
-USUAL_PATHS_TRIED = 5
 LEAST_SCORE = 0.1  # for a subscription that nobody has looked at
 
 _LINKS = """
@@ -115,14 +114,9 @@ async def _search(job: Job, words: str, report: Report) -> list[Match]:
     async def rank(finding: Finding) -> None:
         report.count("candidates checked")
         for one in finding.feeds:
-            if one.feed and not roster.at(one.url) and not roster.at(one.feed.url):
-                fit = relevance(one.feed, words)
-                if fit.matching_items:
-                    figures = (round(fit.score, 3), fit.matching_items, len(one.feed.entries))
-                    match = Match(
-                        one.lasting_url, one.feed.title, *figures, origins[finding.source.url]
-                    )
-                    matches.setdefault(urls.address(one.feed.url), match)
+            is_new = not roster.at(one.url) and not roster.at(one.response.url)
+            if is_new and (match := _match(one, words, origins[finding.source.url])):
+                matches.setdefault(urls.address(one.response.url), match)
 
     async with open_client(job) as client:
         found = {
@@ -134,8 +128,22 @@ async def _search(job: Job, words: str, report: Report) -> list[Match]:
         for origin, addresses in found.items():
             for url in [url for url in addresses if not roster.at(url)][:CANDIDATES]:
                 origins.setdefault(url, origin)
-        await find_feeds(job, client, origins, rank, USUAL_PATHS_TRIED)
+        await find_feeds(job, client, origins, rank, thorough=False)
     return sorted(matches.values(), key=lambda match: (-match.score, match.url))
+
+
+def _match(fetched: Fetched, words: str, found_via: str) -> Match | None:
+    feed = fetched.feed
+    if feed is None or not (fit := relevance(feed, words)).matching_items:
+        return None
+    return Match(
+        url=fetched.lasting_url,
+        title=feed.title,
+        score=round(fit.score, 3),
+        matching_items=fit.matching_items,
+        items=len(feed.entries),
+        found_via=found_via,
+    )
 
 
 def _from_articles(job: Job, words: str) -> tuple[list[str], list[str]]:

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 
 from feedvault import urls
@@ -19,6 +19,7 @@ from feedvault.stages.job import Job
 from feedvault.stages.subscriptions import with_credentials
 
 SOURCE_TYPES = f"{FEED_TYPES}, text/html;q=0.9"
+QUICK_GUESSES = 5
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ async def find_feeds(
     client: Client,
     addresses: Iterable[str],
     deliver: Callable[[Finding], Awaitable[None]],
-    guesses: int | None = None,
+    *,
+    thorough: bool = True,
 ) -> None:
     """Search behind many addresses at once, until the job's time is up."""
     deadline = time.monotonic() + job.settings.crawl_minutes * 60
@@ -58,7 +60,7 @@ async def find_feeds(
 
     async def search(url: str, response: Response) -> None:
         try:
-            await deliver(await _Finder(job, client, url).find(response, guesses))
+            await deliver(await _Finder(job, client, url, thorough=thorough).find(response))
         finally:
             searching.release()
 
@@ -78,13 +80,14 @@ def _first_request(job: Job, url: str) -> Request:
 class _Finder:
     """Looks for feeds behind one address, asking for nothing twice."""
 
-    def __init__(self, job: Job, client: Client, url: str) -> None:
-        self._job, self._client, self._url = job, client, url
+    def __init__(self, job: Job, client: Client, url: str, *, thorough: bool) -> None:
+        self._job, self._client, self._url, self._thorough = job, client, url, thorough
         self._tried: dict[str, Fetched] = {}
+        # A feed's address that fails is to be reported, and not swapped for some other feed.
+        self._may_guess = not discovery.looks_like_feed(url)
 
-    async def find(self, response: Response, guesses: int | None = None) -> Finding:
-        """Go on from the answer to its first request, trying at most `guesses` usual paths."""
-        feed_like = discovery.looks_like_feed(self._url)
+    async def find(self, response: Response) -> Finding:
+        """Go on from the answer to the first request."""
         source = self._tried[self._url] = _read(self._url, response)
         if source.feed:
             return Finding(source, (source,))
@@ -93,39 +96,50 @@ class _Finder:
         if not response.ok and not (guarded and urls.is_home(self._url)):
             return Finding(source, error=source.error)
 
-        feeds = await self._named_by(response)
-        # An unreachable feed that the site names is worth waiting for rather than guessing past.
-        if not feeds and not feed_like and self._passing_failure() is None:
-            feeds = await self._guess(discovery.usual_feeds(response.url)[:guesses])
-        if feeds:
+        if feeds := await self._search(response):
             return Finding(source, tuple(feeds))
         if failed := self._passing_failure():
             return Finding(source, error=f"{failed.url}: {failed.error}")
-        searched = "" if feed_like or not response.ok else ", and no feed was found on the site"
+        searched = ", and no feed was found on the site" if self._may_guess and response.ok else ""
         return Finding(source, error=f"{source.error}{searched}")
 
-    async def _named_by(self, response: Response) -> list[Fetched]:
+    async def _search(self, response: Response) -> list[Fetched]:
+        """The site's own feeds, or failing those, any that it advertises."""
         page = _page_of(response)
-        if page is not None and (target := discovery.refresh_target(page, response.url)):
+        if target := discovery.refresh_target(page, response.url):
             moved = await self._fetch(target, SOURCE_TYPES)
             if moved.feed:
                 return [moved]
-            if (other := _page_of(moved.response)) is not None:
-                page, response = other, moved.response
-        if page is None:
-            return []
-        named = discovery.advertised_feeds(page, response.url, response.header("Link"))
-        if feeds := await self._best(named, response.url):
-            return feeds
-        site = urls.registered_domain(response.url)
-        feeds = await self._best(discovery.linked_feeds(page, response.url), response.url)
-        return [one for one in feeds if one.feed and discovery.belongs_to(one.feed, site)]
+            if moved.response.ok:
+                page, response = _page_of(moved.response), moved.response
 
-    async def _guess(self, addresses: Sequence[str]) -> list[Fetched]:
-        for url in addresses:
-            if (feeds := await self._best([url], self._url)) or self._passing_failure():
-                return feeds
-        return []
+        named = discovery.advertised_feeds(page, response.url, response.header("Link"))
+        advertised = await self._best(named, response.url)
+        if own := _own(advertised, response.url):
+            return own
+        async for addresses in self._other_places(page, response.url, named):
+            if own := _own(await self._best(addresses, response.url), response.url):
+                return own
+            # An unreachable feed that the site names is worth waiting for, not guessing past.
+            if self._passing_failure():
+                break
+        return advertised
+
+    async def _other_places(
+        self, page: Element, url: str, advertised: Sequence[str]
+    ) -> AsyncIterator[Sequence[str]]:
+        """Groups of addresses to try, the likeliest first."""
+        yield discovery.linked_feeds(page, url)
+        if not self._may_guess:
+            return
+        guesses = discovery.usual_feeds(url, advertised)
+        for guess in guesses if self._thorough else guesses[:QUICK_GUESSES]:
+            yield [guess]
+        for section in discovery.blog_sections(page, url) if self._thorough else ():
+            answer = (await self._fetch(section, SOURCE_TYPES)).response
+            inner = _page_of(answer)
+            yield discovery.advertised_feeds(inner, answer.url, answer.header("Link"))
+            yield discovery.linked_feeds(inner, answer.url)
 
     async def _best(self, addresses: Sequence[str], page_url: str) -> list[Fetched]:
         tried = await asyncio.gather(*map(self._fetch, addresses))
@@ -154,8 +168,14 @@ def _read(url: str, response: Response) -> Fetched:
     return Fetched(url, response, feed, None)
 
 
-def _page_of(response: Response) -> Element | None:
-    try:
-        return parse(response.body, response.content_type) if response.ok else None
-    except PageError:
-        return None
+def _own(feeds: Iterable[Fetched], page_url: str) -> list[Fetched]:
+    site = urls.registered_domain(page_url)
+    return [one for one in feeds if one.feed and discovery.belongs_to(one.feed, site)]
+
+
+def _page_of(response: Response) -> Element:
+    """An answer that is no page counts as an empty one."""
+    with suppress(PageError):
+        if response.ok:
+            return parse(response.body, response.content_type)
+    return parse("")
