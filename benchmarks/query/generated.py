@@ -7,6 +7,7 @@ stemmer changes one and none is part of another: a scan can count them without t
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -31,7 +32,7 @@ SPAN = timedelta(days=1500)
 EDIT_DELAY = timedelta(days=20)
 LETTERS = "abcdefghiklmnoprstuv"
 
-Batch = dict[TableSpec, pa.Table]
+Batch = dict[TableSpec[Any], pa.Table]
 
 
 def word(rank: int) -> str:
@@ -125,7 +126,7 @@ def _batch(numbers: np.ndarray, objects: int) -> Batch:
     }
 
 
-def _filled(spec: TableSpec, rows: pa.Table, **constants: object) -> pa.Table:
+def _filled(spec: TableSpec[Any], rows: pa.Table, **constants: object) -> pa.Table:
     """A table's columns from the rows, or else from the constants, or else empty."""
     columns = {}
     for name, column in spec.columns.items():

@@ -71,11 +71,11 @@ class RowGroups:
         self, snapshot: Snapshot, column: str, low: Any, high: Any, columns: Sequence[str] = ()
     ) -> pa.Table:
         """The rows in which a column lies in a closed range. `columns` must include it."""
-        inside = (pc.field(column) >= low) & (pc.field(column) <= high)
-        found = [
-            self.read(file, [index], columns).filter(inside)
-            for file, index in self._overlapping(snapshot, column, [low], [high])
-        ]
+        found = []
+        for file, index in self._overlapping(snapshot, column, [low], [high]):
+            rows = self.read(file, [index], columns)
+            inside = pc.and_(pc.greater_equal(rows[column], low), pc.less_equal(rows[column], high))
+            found.append(rows.filter(inside))
         return _joined(snapshot, found, columns)
 
     def count(self, file: DataFile) -> int:
