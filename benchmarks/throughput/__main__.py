@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import feedvault
-from benchmarks.throughput.growth import growth
+from benchmarks.throughput.growth import growth, scans
 from benchmarks.throughput.speed import cores, latency, peer, stages
 from benchmarks.throughput.trial import Trial
 from benchmarks.throughput.units import polls, requests
@@ -22,6 +22,7 @@ MEASURES: dict[Callable[[Trial, argparse.Namespace], None], dict[str, float]] = 
     cores: {"feeds": 120},
     latency: {"feeds": 500, "items": 10, "latency": 0.2},
     growth: {"feeds": 200, "factor": 10, "days": 365},
+    scans: {"feeds": 20, "copies": 2000},
     polls: {"feeds": 1000},
     requests: {"feeds": 20},
 }

@@ -31,6 +31,19 @@ def growth(base: Trial, size: Namespace) -> None:
     _compare("every feed due", trials, lambda trial: trial.module("steps", *WHEN_ALL_ARE_DUE))
 
 
+def scans(base: Trial, size: Namespace) -> None:
+    """What one batch of new pages costs once the archive has the rows of very many."""
+    small = replace(base, folder=base.folder / "small", cores=1)
+    small.feedvault("run", small.feed_list(range(size.feeds)))
+    large = small.copy(base.folder / "large")
+    large.module("ancestry", str(size.copies))
+    added = small.feed_list(range(size.feeds, 2 * size.feeds))
+    header("pages before", "CPU s", "peak MB")
+    for trial in (small, large):
+        pages, cost = trial.number("SELECT count(*) FROM captures"), trial.feedvault("run", added)
+        row(f"{pages:,}", cost.cpu, cost.peak_megabytes)
+
+
 def _compare(title: str, trials: dict[str, Trial], run: Callable[[Trial], Cost]) -> None:
     header(title, "new objects", "wall s", "CPU s", "CPU ratio", "peak MB")
     costs = []
