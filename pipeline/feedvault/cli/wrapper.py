@@ -36,6 +36,10 @@ Pages = Annotated[
     typer.Argument(metavar="[PAGE]...", help="Addresses, HTML files or archived objects' ids."),
 ]
 Pairs = list[str] | None
+UrlPattern = Annotated[
+    str | None, typer.Option(help="Scope: addresses that begin so, with * for anything.")
+]
+Feed = Annotated[str | None, typer.Option(help="Scope: the pages of this feed.")]
 
 
 @group.command()
@@ -57,10 +61,8 @@ def learn(
     examples: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Examples in a TOML or JSON file.")
     ] = None,
-    url_pattern: Annotated[
-        str | None, typer.Option(help="Scope: addresses, with * for anything. Default: the site.")
-    ] = None,
-    feed: Annotated[str | None, typer.Option(help="Scope: the pages of this feed.")] = None,
+    url_pattern: UrlPattern = None,
+    feed: Feed = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Preview, and save nothing.")] = False,
     archive: ArchiveOption = None,
     format: FormatOption = Format.TABLE,
@@ -68,9 +70,10 @@ def learn(
     """Learn a wrapper from example values, preview its records and save it.
 
     Examples given as flags are on the first PAGE. Further pages need no examples.
+    The scope is that page's site, unless another is given.
     """
     from feedvault.cli.wrapper_examples import ExamplesFile, PageExamples, pairs, read_examples
-    from feedvault.stages.wrap.catalogue import check_name, save_wrapper
+    from feedvault.stages.wrap.catalogue import check_name
     from feedvault.stages.wrap.sources import pages_in_scope
     from feedvault.wrappers import Example, learn_wrapper
 
@@ -103,14 +106,20 @@ def learn(
     )
     say(wrapper.describe())
     _print_records(wrapper, sources, format)
-    if dry_run:
-        return
-    job = open_job(archive, create=True)
-    saved = save_wrapper(job, name, wrapper, url_pattern=url_pattern, feed=feed)
-    if scope := " and ".join(filter(None, (saved.url_pattern, feed and "the feed's pages"))):
-        say(f"Saved {name}, revision {saved.revision}, for {scope}. `feedvault wrap` applies it.")
-    else:
-        say(f"Saved {name}. For `feedvault wrap` to apply it, give --url-pattern or --feed.")
+    if not dry_run:
+        _save(name, wrapper, url_pattern, feed, archive)
+
+
+@group.command()
+def add(
+    name: Name,
+    source: Annotated[str, typer.Argument(metavar="FROM", help="A JSON file or a wrapper's name.")],
+    url_pattern: UrlPattern = None,
+    feed: Feed = None,
+    archive: ArchiveOption = None,
+) -> None:
+    """Save a wrapper that was learned elsewhere or edited, or give one another scope."""
+    _save(name, _load(source, archive), url_pattern, feed, archive)
 
 
 @group.command()
@@ -191,6 +200,19 @@ def remove(name: Name, archive: ArchiveOption = None) -> None:
     say(f"Removed {name}.")
 
 
+def _save(
+    name: str, wrapper: Wrapper, url_pattern: str | None, feed: str | None, archive: str | None
+) -> None:
+    from feedvault.stages.wrap.catalogue import save_wrapper
+
+    job = open_job(archive, create=True)
+    saved = save_wrapper(job, name, wrapper, url_pattern=url_pattern, feed=feed)
+    if scope := " and ".join(filter(None, (saved.url_pattern, feed and "the feed's pages"))):
+        say(f"Saved {name}, revision {saved.revision}, for {scope}. `feedvault wrap` applies it.")
+    else:
+        say(f"Saved {name}. For `feedvault wrap` to apply it, give --url-pattern or --feed.")
+
+
 def _store_if_any(archive: str | None) -> Store | None:
     try:
         return open_job(archive).store
@@ -222,11 +244,13 @@ def _print_records(wrapper: Wrapper, sources: dict[str, Source], format: Format)
     """One row a record. Pages that gave none are explained on standard error."""
     import pyarrow as pa
 
+    from feedvault.stages.wrap.applying import page_column
     from feedvault.urls import redact
 
     results = [(redact(page), wrapper.apply(source.document)) for page, source in sources.items()]
-    rows = [{"page": page, **record} for page, result in results for record in result.records]
-    names = dict.fromkeys(["page"] * (len(sources) > 1) + [field.name for field in wrapper.fields])
+    names, origin = [field.name for field in wrapper.fields], page_column(wrapper)
+    rows = [{origin: page, **record} for page, result in results for record in result.records]
+    names = [origin, *names] if len(sources) > 1 else names
     print_rows(pa.Table.from_pylist(rows, pa.schema((n, pa.string()) for n in names)), format)
     for page, result in results:
         if result.status != "ok":

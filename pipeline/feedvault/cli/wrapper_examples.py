@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import tomllib
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from feedvault.errors import UsageError
+from feedvault.markup.decoding import decode
 
 Values = dict[str, str | list[str]]
 
@@ -35,8 +37,7 @@ class ExamplesFile(BaseModel):
 def read_examples(path: Path) -> ExamplesFile:
     """A file with no `examples` list is the values of one page. Its paths are relative to it."""
     try:
-        text = path.read_text("utf-8-sig")
-        plain = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+        plain = _parsed(decode(path.read_bytes()))
         if "examples" not in plain:
             attributes = plain.pop("attributes", {})
             page = plain if isinstance(plain.get("values"), dict) else {"values": plain}
@@ -51,6 +52,20 @@ def read_examples(path: Path) -> ExamplesFile:
         if example.page and "://" not in example.page and (path.parent / example.page).exists():
             example.page = str(path.parent / example.page)
     return file
+
+
+def _parsed(text: str) -> Any:
+    """Numbers stay as they are written: on a page, 24.50 is not 24.5."""
+    if text.lstrip().startswith("{"):
+        return json.loads(text, parse_float=str, object_pairs_hook=_without_repeats)
+    return tomllib.loads(text, parse_float=str)
+
+
+def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in members).items():
+        if count > 1:
+            raise ValueError(f"{key!r} is given twice: put its values in one list")
+    return dict(members)
 
 
 def pairs(flag: str, given: Sequence[str] | None) -> dict[str, list[str]]:

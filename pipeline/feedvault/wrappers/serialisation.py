@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
@@ -10,6 +11,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from feedvault.wrappers.predicates import KINDS, Predicate
 
 MAX_DEPTH = 16
+LINE_LENGTH = 90
 
 _hints = cache(get_type_hints)
 
@@ -26,6 +28,18 @@ def to_plain(value: object) -> object:
         if field.default is MISSING or item != field.default:
             plain[field.name] = to_plain(item)
     return plain
+
+
+def laid_out(plain: object, indent: str = "") -> str:
+    """JSON in which whatever fits on a line stands on one."""
+    line, inner = json.dumps(plain, ensure_ascii=False), indent + "  "
+    if len(indent) + len(line) <= LINE_LENGTH or not isinstance(plain, dict | list):
+        return line
+    if isinstance(plain, dict):
+        items = [f"{json.dumps(key)}: {laid_out(item, inner)}" for key, item in plain.items()]
+    else:
+        items = [laid_out(item, inner) for item in plain]
+    return f"{line[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{line[-1]}"
 
 
 def from_plain(plain: object, wanted: Any, depth: int = 0) -> Any:

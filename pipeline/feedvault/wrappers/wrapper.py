@@ -14,7 +14,7 @@ from feedvault.wrappers.health import Profile, Status
 from feedvault.wrappers.landmarks import SAME_KIND, resemblance
 from feedvault.wrappers.predicates import Predicate
 from feedvault.wrappers.records import align
-from feedvault.wrappers.serialisation import from_plain, to_plain
+from feedvault.wrappers.serialisation import from_plain, laid_out, to_plain
 
 FORMAT = 1
 
@@ -114,8 +114,8 @@ class Wrapper:
         return "On each page, " + "; ".join(field.describe() for field in self.fields) + "."
 
     def to_json(self) -> str:
-        plain = {"format": FORMAT, "description": self.describe(), "fields": to_plain(self.fields)}
-        return json.dumps(plain | {"landmarks": self.landmarks}, ensure_ascii=False, indent=2)
+        about = {"format": FORMAT, "description": self.describe()}
+        return laid_out(about | {"fields": to_plain(self.fields), "landmarks": [*self.landmarks]})
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Wrapper:

@@ -20,7 +20,7 @@ from feedvault.store.schema.wrapping import (
     WrapperRecord,
     WrapperRun,
 )
-from feedvault.wrappers import Result
+from feedvault.wrappers import Result, Wrapper
 
 BATCH = 500
 
@@ -43,10 +43,16 @@ def apply_saved(job: Job, saved: SavedWrapper) -> Report:
 
 def stored_records(store: Store, saved: SavedWrapper) -> pa.Table:
     """A wrapper's rows of `wrapper_records`, with a column for each field."""
-    names = [field.name for field in wrapper_of(saved).fields]
+    wrapper = wrapper_of(saved)
+    names = [field.name for field in wrapper.fields]
     columns = ", ".join("record[?]" for _ in names)
     query = f"SELECT url, {columns} FROM wrapper_records WHERE wrapper = ? ORDER BY url, position"
-    return select(store, query, [*names, saved.name]).rename_columns(["page", *names])
+    return select(store, query, [*names, saved.name]).rename_columns([page_column(wrapper), *names])
+
+
+def page_column(wrapper: Wrapper) -> str:
+    """The name of the column that says where a record was found, beside the wrapper's own."""
+    return "page_url" if any(field.name == "page" for field in wrapper.fields) else "page"
 
 
 def in_scope(

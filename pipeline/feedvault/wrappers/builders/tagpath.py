@@ -16,6 +16,7 @@ from feedvault.wrappers.site import Site
 
 STYLING_ATTRIBUTES = ("align", "valign", "width", "colspan", "bgcolor", "color", "size", "style")
 REFINED_LEVELS = 7
+STEPS_DESCRIBED = 4
 ANY = "*"
 """Any element, for values that are links here and plain or bold there."""
 
@@ -78,7 +79,8 @@ class TagPath(NodePredicate, kind="tag path"):
         return True
 
     def describe(self) -> str:
-        return "at " + " > ".join(map(str, self.steps))
+        omitted = ["…"] if len(self.steps) > STEPS_DESCRIBED else []
+        return "at " + " > ".join([*omitted, *map(str, self.steps[-STEPS_DESCRIBED:])])
 
 
 @dataclass(frozen=True)
