@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -23,8 +22,6 @@ PANELS = {
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for panel, modules in PANELS.items():
     for module in modules:
-        if not find_spec(f"feedvault.cli.{module}"):
-            continue
         commands: typer.Typer = import_module(f"feedvault.cli.{module}").commands
         for command in commands.registered_commands:
             command.rich_help_panel = panel

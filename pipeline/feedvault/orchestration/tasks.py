@@ -39,7 +39,8 @@ def shards_of(job: Job) -> list[list[int]]:
 
 
 def run_step(job: Job, step: Step, shard: Sequence[int] = (0, 1)) -> Counts:
-    return log_report(step.name, step(replace(job, shard=Shard(*shard))))
+    index, count = shard
+    return log_report(step.name, step(replace(job, shard=Shard(index, count))))
 
 
 def log_report(name: str, report: Report) -> Counts:

@@ -31,9 +31,8 @@ class Shard:
         """Shards of much the same work: each bucket, heaviest first, joins the lightest so far."""
         hands: list[list[int]] = [[] for _ in range(count)]
         for bucket in sorted(range(BUCKETS), key=lambda bucket: -work[bucket]):
-            min(hands, key=lambda hand: (sum(work[held] for held in hand), len(hand))).append(
-                bucket
-            )
+            lightest = min(hands, key=lambda hand: (sum(work[held] for held in hand), len(hand)))
+            lightest.append(bucket)
         return [cls(index, count, tuple(hand)) for index, hand in enumerate(hands)]
 
     @property

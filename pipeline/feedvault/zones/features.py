@@ -116,7 +116,7 @@ def _first_guess(layout: Layout, matches: Matches, markup: Rows) -> Values:
         unlikely |= (page < body) | (layout.position < layout.headline)
         worth[layout.headline] = 0
     worth[layout.in_comments] = 0
-    return np.where(unlikely, UNLIKELY * worth, worth)
+    return np.asarray(np.where(unlikely, UNLIKELY * worth, worth))
 
 
 def _signifiers(layout: Layout, matches: Matches, likely: Values) -> _Named:

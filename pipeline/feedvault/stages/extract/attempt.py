@@ -55,6 +55,7 @@ class Attempt:
                 same = (e.comments_id for e in history if e.comments_hash == comments_hash)
                 comments_id = next(same, None) or self._new_comments(object_id, page.comments)
         assignment, item = reading.assignment, reading.assignment.item
+        feed_authors = assignment.feed_item.authors if assignment.feed_item else ()
         extraction = Extraction(
             capture_id=assignment.capture.capture_id if assignment.capture else None,
             address=assignment.capture.address if assignment.capture else None,
@@ -74,7 +75,7 @@ class Attempt:
             url=reading.url,
             domain=reading.domain,
             title=edition.title if edition else reading.title,
-            authors=(told.authors if (told := assignment.feed_item) else ()) or (page.authors if page else ()),
+            authors=feed_authors or (page.authors if page else ()),
             categories=(item.categories if item else ()) or (page.categories if page else ()),
             concepts=reading.concepts,
             language=page.language if page else None,
