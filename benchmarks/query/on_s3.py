@@ -1,8 +1,8 @@
 """Requests and bytes for reading an archive on MinIO, counted by a relay in front of it.
 
-    python -m benchmarks.query.on_s3 FOLDER/100000/archive
+    python -m benchmarks.query.on_s3 FOLDER
 
-It takes an archive that benchmarks.query.search has generated.
+It takes a folder that benchmarks.query.build has made.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
+from benchmarks.query.build import ARCHIVE
 from benchmarks.query.generated import url_of
 from benchmarks.query.kinds import RARE, THREE
 from benchmarks.query.measuring import print_row
@@ -80,8 +81,8 @@ def measure(relay: Relay, location: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("archive", type=Path)
-    folder = parser.parse_args().archive
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder / ARCHIVE
     with TemporaryDirectory() as scratch, Services(Path(scratch)) as services:
         minio = start_minio(services, secrets.token_hex())
         client = minio.client()

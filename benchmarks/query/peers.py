@@ -1,6 +1,7 @@
 """The two things that search is measured against: SQLite FTS5, and BM25 by a scan in DuckDB."""
 
 import sqlite3
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -16,12 +17,9 @@ class Fts5:
     All of that favours it: it has no history to choose from, and a range of dates is one of rowids.
     """
 
-    def __init__(self, archive: Archive, path: Path) -> None:
-        fresh = not path.exists()
+    def __init__(self, path: Path) -> None:
         self._database = sqlite3.connect(path)
         self._database.execute("PRAGMA mmap_size = 4000000000")
-        if fresh:
-            self._build(archive)
 
     @staticmethod
     def can_answer(request: Request) -> bool:
@@ -39,19 +37,21 @@ class Fts5:
         sql = f"SELECT rowid FROM texts WHERE texts MATCH ? {dates} ORDER BY {order} LIMIT 10"
         return self._database.execute(sql, [match]).fetchall()
 
-    def _build(self, archive: Archive) -> None:
-        latest = archive.sql(
-            "SELECT body_id, epoch(published_at)::BIGINT, title FROM _versions WHERE is_latest"
-        )
-        labels = {body: rest for body, *rest in zip(*latest.to_pydict().values(), strict=True)}
-        with self._database as database:
-            database.execute("CREATE VIRTUAL TABLE texts USING fts5(title, text, content='')")
-            database.execute("INSERT INTO texts(texts, rank) VALUES ('hashsize', 64000000)")
-            for batch in archive.reader("SELECT body_id, text FROM stored.bodies"):
-                bodies = zip(*batch.to_pydict().values(), strict=True)
-                rows = ((*labels[body], text) for body, text in bodies if body in labels)
-                database.executemany("INSERT INTO texts(rowid, title, text) VALUES (?, ?, ?)", rows)
-            database.execute("INSERT INTO texts(texts) VALUES ('optimize')")
+
+def build_fts5(location: str, path: Path) -> None:
+    archive = Archive(location)
+    latest = archive.sql(
+        "SELECT body_id, epoch(published_at)::BIGINT, title FROM _versions WHERE is_latest"
+    )
+    labels = {body: rest for body, *rest in zip(*latest.to_pydict().values(), strict=True)}
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("CREATE VIRTUAL TABLE texts USING fts5(title, text, content='')")
+        database.execute("INSERT INTO texts(texts, rank) VALUES ('hashsize', 64000000)")
+        for batch in archive.reader("SELECT body_id, text FROM stored.bodies"):
+            bodies = zip(*batch.to_pydict().values(), strict=True)
+            rows = ((*labels[body], text) for body, text in bodies if body in labels)
+            database.executemany("INSERT INTO texts(rowid, title, text) VALUES (?, ?, ?)", rows)
+        database.execute("INSERT INTO texts(texts) VALUES ('optimize')")
 
 
 class Scan:

@@ -1,38 +1,26 @@
-"""Search beside SQLite FTS5 and a DuckDB scan, on a generated archive.
+"""Search beside SQLite FTS5 and a DuckDB scan, in a folder that benchmarks.query.build has made.
 
-    python -m benchmarks.query.search FOLDER --objects 100000
-
-The archive and the FTS5 index are kept in FOLDER for the next run.
+python -m benchmarks.query.search FOLDER
 """
 
 import argparse
-from datetime import timedelta
 from math import isclose
 from pathlib import Path
 from statistics import median
 
-from benchmarks.query.generated import url_of, write_archive
+from benchmarks.query.build import ARCHIVE, FTS5
+from benchmarks.query.generated import url_of
 from benchmarks.query.kinds import KINDS, THREE
 from benchmarks.query.measuring import in_fresh_process, print_row, timed
 from benchmarks.query.peers import Fts5, Scan
 from feedvault.archive import Archive
 from feedvault.query.search import Request, Searcher
-from feedvault.settings import MEGABYTE, Settings
-from feedvault.stages.job import Job
-from feedvault.stages.maintain import maintain
 from feedvault.store import Store
-from feedvault.store.schema.index import POSTINGS
-from feedvault.store.schema.objects import BODIES
 
-BATCH = 20_000
 REPEATS = 7
 LOOK_UPS = 97
 
 Top = list[tuple[str, float]]
-
-
-def compact(location: str) -> None:
-    maintain(Job(Store.open(location), Settings()), grace=timedelta(0))
 
 
 def first_search(location: str) -> None:
@@ -45,8 +33,9 @@ def every_search(location: str) -> None:
         searcher.search(kind.request())
 
 
-def measure_reading(archive: Archive, objects: int) -> None:
+def measure_reading(archive: Archive) -> None:
     """What it costs to read a few objects, which should not depend on how many there are."""
+    objects = archive.results(limit=0).total
     urls = [url_of(number) for number in range(0, objects, objects // LOOK_UPS)]
     print_row("show: CPU ms", median(timed(archive.show, url)[1] for url in urls))
     searcher = Searcher(archive.store)
@@ -87,24 +76,14 @@ def _same(found: Top, expected: Top) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--objects", type=int, default=100_000)
-    options = parser.parse_args()
-    folder = options.folder / str(options.objects)
-    location = str(folder / "archive")
-    if not folder.exists():
-        in_fresh_process(write_archive, location, options.objects, BATCH)
-        cost = in_fresh_process(compact, location)
-        print_row("compaction: CPU s, peak MB", cost.cpu_ms / 1000, cost.peak_megabytes)
-
+    folder = parser.parse_args().folder
+    location = str(folder / ARCHIVE)
     archive = Archive(location)
-    for spec in (POSTINGS, BODIES):
-        files = archive.store.snapshot(spec).files
-        print_row(f"{spec.name}: files, MB", len(files), sum(f.size for f in files) / MEGABYTE)
     for function in (first_search, every_search):
         cost = in_fresh_process(function, location)
         print_row(f"{function.__name__}: CPU ms, peak MB", cost.cpu_ms, cost.peak_megabytes)
-    measure_reading(archive, options.objects)
-    compare(archive, Fts5(archive, folder / "fts5.sqlite"), Scan(archive))
+    measure_reading(archive)
+    compare(archive, Fts5(folder / FTS5), Scan(archive))
 
 
 if __name__ == "__main__":

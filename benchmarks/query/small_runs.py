@@ -12,10 +12,11 @@ from statistics import median
 
 import pyarrow as pa
 
+from benchmarks.query.build import compact
 from benchmarks.query.generated import batches, commit, subscribe, time_at
 from benchmarks.query.kinds import EXCLUSION, PHRASE, THREE
 from benchmarks.query.measuring import in_fresh_process, print_row
-from benchmarks.query.search import compact, first_search
+from benchmarks.query.search import first_search
 from feedvault.archive import Archive
 from feedvault.query.search import Searcher
 from feedvault.settings import Settings
