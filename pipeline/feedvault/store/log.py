@@ -70,6 +70,8 @@ class Log:
             except DeltaError:
                 if self._refreshed() is None:
                     raise
+            else:
+                self._flush(0)
 
     def append(self, file: DataFile) -> bool:
         """Add a file as the next append. False if another append has come since the snapshot."""
@@ -120,7 +122,11 @@ class Log:
                 if self.snapshot().version == before:  # no rival, so the store itself failed
                     raise
                 return False
+        self._flush(self._snapshot.version + 1)
         return True
+
+    def _flush(self, version: int) -> None:
+        self._blobs.flush(f"{self._folder}_delta_log/{version:020}.json")
 
     def _refreshed(self) -> DeltaTable | None:
         options = self._blobs.delta_options()

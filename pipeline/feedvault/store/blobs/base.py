@@ -69,6 +69,10 @@ class Blobs(ABC):
     def delta_options(self) -> dict[str, str]:
         """The storage options with which the deltalake package reaches this place."""
 
+    @abstractmethod
+    def flush(self, key: str) -> None:
+        """Make a blob that the deltalake package wrote outlast a power cut."""
+
     def put(self, key: str, data: bytes) -> None:
         with self.writing(key) as file:
             file.write(data)

@@ -98,6 +98,10 @@ class FolderBlobs(Blobs):
     def delta_options(self) -> dict[str, str]:
         return {}
 
+    def flush(self, key: str) -> None:
+        with self._explaining("write", key):
+            _flush([self.root / key])
+
     def _draft(self) -> Path:
         return self.root / f"{UNFINISHED}/{secrets.token_hex(12)}"
 

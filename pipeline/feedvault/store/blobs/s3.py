@@ -137,6 +137,9 @@ class S3Blobs(Blobs):
         }
         return {name: value for name, value in options.items() if value}
 
+    def flush(self, key: str) -> None:
+        """S3 answers a write only once it is durable."""
+
     @contextmanager
     def _explaining(self, verb: str, key: str) -> Iterator[None]:
         failure = f"Cannot {verb} {self.location}/{key}"
