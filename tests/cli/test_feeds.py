@@ -3,6 +3,7 @@ import gzip
 import stat
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 from tests.support.site import Handler, Site
@@ -63,6 +64,15 @@ def test_a_mistake_gets_one_line(feedvault, store, arguments, status, cause):
     assert cause in line
 
 
+def everything_in(archive):
+    def content(file):
+        if file.suffix == ".parquet":
+            return pq.read_table(file).to_pylist()
+        return gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
+
+    return str([content(file) for file in filter(Path.is_file, archive.rglob("*"))])
+
+
 class _Guarded(Handler):
     def do_GET(self):
         if self.headers["Authorization"] == f"Basic {base64.b64encode(b'ann:s3@cret').decode()}":
@@ -82,12 +92,26 @@ def test_a_password_opens_its_feed_after_a_move_and_stays_out_of_the_archive(
         said += feedvault("crawl", "--force").err + feedvault("feeds", "--opml").out
     assert statuses(feedvault) == {new: "ok"}
     assert stat.S_IMODE(kept.stat().st_mode) == 0o600
-    said += str(feedvault.sql("FROM feeds") + feedvault.sql("FROM polls"))
-    for file in filter(Path.is_file, (tmp_path / "archive").rglob("*")):
-        said += str(
-            gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
+    assert "cret" not in said + everything_in(tmp_path / "archive")
+
+
+def test_a_password_that_a_list_or_the_feed_repeats_stays_out_too(feedvault, tmp_path):
+    with Site() as site:
+        site.RequestHandlerClass = _Guarded
+        url = site.url("/feed.xml").replace("//", "//ann:s3%40cret@")
+        typed = url.replace("%40", "@")
+        site.serve(
+            "/feed.xml",
+            f'<rss><channel><link rel="next" href="{url}?2"/><item><title>Lock</title>'
+            f"<guid>{typed}/1</guid><description>At {url}/1</description></item></channel></rss>",
         )
-    assert "cret" not in said
+        (listed := tmp_path / "in.opml").write_text(
+            f'<opml><body><outline text="{url}" xmlUrl="{url}"/></body></opml>'
+        )
+        said = feedvault("add", listed).err + feedvault("feeds", "--opml").out
+        said += feedvault("backfill", url, "--via", "paging").err
+    assert feedvault.sql("SELECT guid FROM items") == [{"guid": site.url("/feed.xml/1")}]
+    assert "cret" not in said + everything_in(tmp_path / "archive")
 
 
 def test_backfill_archives_what_it_recovers_and_reports_coverage(feedvault, site):

@@ -32,6 +32,9 @@ def addresses(text, encoding="utf-8"):
         FEED.removeprefix("https://"),
         f"Harbour notes: {FEED.removeprefix('https://')}",
         f"**{FEED.replace('&', '&amp;')}**",
+        f"{FEED}: slow",
+        f"{FEED}\\",
+        f"Title,Feed URL\nNotes,{FEED}",
         f"港：{FEED}，新闻",
         FEED.replace("https", "HTTPS"),
         f"{FEED}\r{FEED}#again",
@@ -128,3 +131,24 @@ def test_a_heading_is_no_host_but_a_host_may_have_a_password():
 def test_a_broken_tag_loses_neither_its_own_feed_nor_the_next(outline):
     text = f'<opml><body>{outline}\n<outline xmlUrl="http://example.net/"/></body></opml>'
     assert addresses(text) == [FEED, "http://example.net/"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "https://ann:my secret@",
+        "ann:secret@example",
+        f"htp://ann:{'secret' * 20}@example.org/",
+        f'<opml><body><outline xmlUrl="htp://ann:{"secret" * 20}@example.org/"/></body></opml>',
+    ],
+)
+def test_no_complaint_shows_a_password(text):
+    (problem,) = read_sources(text.encode()).problems
+    assert "ann:***@" in problem
+    assert "secret" not in problem
+
+
+@pytest.mark.parametrize("attributes", ['htmlUrl="http://a.example/"', 'type="include" url="b"'])
+def test_an_outline_that_may_stand_for_feeds_is_not_dropped_in_silence(attributes):
+    listed = read_sources(f'<opml><body><outline text="A" {attributes}/></body></opml>'.encode())
+    assert "'A' has no http or https xmlUrl" in listed.problems[0]

@@ -57,6 +57,17 @@ def test_trickling_body_meets_the_limit_on_total_time(web, get):
     )
 
 
+def test_cookies_last_for_one_requests_redirects_and_stay_with_their_site(web, get):
+    def gate(handler):
+        away = reply(status=302, Location="http://id.example/", Set_Cookie="seen=a=1; Path=/")
+        (reply("tides") if handler.headers["Cookie"] == "seen=a=1" else away)(handler)
+
+    web.routes = {PAGE: gate, "http://id.example/": redirect(PAGE)}
+    request = Request(PAGE, obey_robots=False)
+    assert get(request, request).body == b"tides"
+    assert [hit.headers["Cookie"] for hit in web.hits] == [None, None, "seen=a=1"] * 2
+
+
 def test_redirects_are_limited(web, get):
     web.routes |= {f"{PAGE}{n}": redirect(f"page{n + 1}") for n in range(3)}
     web.routes[f"{PAGE}3"] = reply("here")

@@ -12,13 +12,14 @@ from yarl import URL
 
 from feedvault.clock import Clock, utc_now
 from feedvault.fetch.addresses import MALFORMED, refusal
+from feedvault.fetch.cookies import with_cookies
 from feedvault.fetch.memory import SiteMemory, SiteNotes
 from feedvault.fetch.messages import REDIRECTS, Fault, Request, Response
 from feedvault.fetch.politeness import LONGEST_WAIT, Pace, retry_after
 from feedvault.fetch.robots import PARSED_BYTES, Robots, robots_from
 from feedvault.fetch.transport import Transport
 from feedvault.settings import Settings
-from feedvault.urls import redact, registered_domain
+from feedvault.urls import redact, registered_domain, split_credentials
 
 ROBOTS_REDIRECTS = 5  # the least that RFC 9309 allows
 
@@ -81,7 +82,7 @@ class Client:
         hops: list[Response] = []
         url, seconds = request.url, self.settings.request_timeout
         while True:
-            response, elapsed = await self._hop(url, request, seconds)
+            response, elapsed = await self._hop(url, with_cookies(request, url, hops), seconds)
             if response.fault or response.status not in REDIRECTS:
                 break
             error = None
@@ -163,7 +164,8 @@ class Client:
         return replace(self._unsent(address, Fault.PUT_OFF, reason), retry_at=failed.retry_at)
 
     def _unsent(self, address: str, fault: Fault, reason: str) -> Response:
-        return Response(redact(address), self._clock(), fault=fault, error=reason)
+        public = redact(split_credentials(address)[0])  # the second for what cannot be parsed
+        return Response(public, self._clock(), fault=fault, error=reason)
 
     def _site(self, url: URL) -> _Site:
         name = _domain_of(url.host_subcomponent or "")

@@ -35,6 +35,7 @@ class Request:
     accept: str = "*/*"
     etag: str | None = None
     last_modified: str | None = None
+    cookies: str = ""
     max_bytes: int | None = None
     """Replaces the configured limit on the decompressed body."""
     truncate: bool = False

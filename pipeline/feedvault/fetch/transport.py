@@ -1,7 +1,9 @@
 """One HTTP exchange, within the limits on time and size. Every failure becomes a Response."""
 
 import asyncio
+import html
 import os
+import re
 import resource
 import ssl
 from contextlib import suppress
@@ -49,7 +51,7 @@ class Transport:
                     reason=_printable(reply.reason or ""),
                     headers=_headers(reply, logged_in=url.user is not None),
                 )
-                return await self._with_body(response, reply, request)
+                return _without_login(await self._with_body(response, reply, request), url)
         except TimeoutError:
             limit = self._settings.request_timeout
             return replace(response, fault=Fault.NETWORK, error=f"timed out after {limit:g} s")
@@ -72,6 +74,8 @@ class Transport:
             headers["If-None-Match"] = request.etag
         if request.last_modified:
             headers["If-Modified-Since"] = request.last_modified
+        if request.cookies:
+            headers["Cookie"] = request.cookies
         proxy = self._proxies.for_url(url)
         # The proxy itself is the user's choice, and usually has a private address.
         session = self._session(guarded=not proxy and not self._settings.allow_private)
@@ -127,6 +131,20 @@ def _headers(reply: aiohttp.ClientResponse, *, logged_in: bool) -> tuple[tuple[s
         for name, value in reply.raw_headers
         if not (logged_in and name.lower() == b"set-cookie")
     )
+
+
+def _without_login(response: Response, url: URL) -> Response:
+    """Private feeds repeat the user and password in their own links, which are stored."""
+    if url.raw_user is None:
+        return response
+    parts = [part for part in (url.user, url.password) if part is not None]
+    login = ":".join("".join(map(_any_spelling, part)) for part in parts)
+    return replace(response, body=re.sub(f"(?<=/){login}@".encode(), b"", response.body))
+
+
+def _any_spelling(character: str) -> str:
+    encoded = "".join(f"%{byte:02x}" for byte in character.encode())
+    return f"(?:(?i:{encoded})|{re.escape(html.escape(character))}|{re.escape(character)})"
 
 
 async def _read_past(reply: aiohttp.ClientResponse, limit: int) -> bytes:

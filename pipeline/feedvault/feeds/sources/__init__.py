@@ -37,5 +37,5 @@ def read_sources(data: bytes) -> SourceList:
     for source in found:
         if isinstance(source, Source):
             sources.setdefault(urls.address(source.url), source)
-    problems = (urls.redact(problem) for problem in found if isinstance(problem, str))
+    problems = (problem for problem in found if isinstance(problem, str))
     return SourceList(tuple(sources.values()), tuple(problems))

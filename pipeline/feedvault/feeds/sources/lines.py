@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from feedvault import urls
-from feedvault.feeds.sources.source import PSEUDO_SCHEMES, Source, source_url
-from feedvault.feeds.text import one_line
+from feedvault.feeds.sources.source import PSEUDO_SCHEMES, Source, quotable, source_url
 
 _SCHEME = rf"(?:https?|{PSEUDO_SCHEMES}):(?:https?:)?//"
-_ADDRESS = re.compile(rf"""{_SCHEME}(?:(?![,;|]\s*["']?{_SCHEME})[^\s<>"“”«»，；。])+""", re.I)
+_ADDRESS = re.compile(rf"""{_SCHEME}(?:(?![,;|]\s*["']?{_SCHEME})[^\s<>"\\“”«»，；。])+""", re.I)
 _QUOTED = '"[^"]*"'
 _COMMENT = re.compile(r"""["']?#|(?://|;)(?:\s|https?:)""")
 _REMARK = re.compile(r"\s#(?!\d).*")
+_HEADER = re.compile(r"[^./]*(?:url|address|link|feed|rss)[^./]*", re.IGNORECASE)
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 # A comma or semicolon may be part of an address, but not where a column plainly follows.
 _NEXT_COLUMN = re.compile(
@@ -31,8 +31,8 @@ def read_lines(text: str) -> Iterator[Source | str]:
     for number, line in lines.items():
         found = _addresses(_without_columns(line, separator) if separator else line)
         yield from map(Source, found)
-        if not found:
-            yield f"line {number} has no http or https address: {one_line(line)[:80]}"
+        if not found and not (number == next(iter(lines)) and _HEADER.fullmatch(line)):
+            yield f"line {number} has no http or https address: {quotable(line)}"
 
 
 def _column_separator(lines: Sequence[str]) -> str | None:
@@ -66,5 +66,5 @@ def _trimmed(url: str, preceded_by: str = "") -> str:
     """Without the punctuation of the sentence, link or spreadsheet row around it."""
     if preceded_by in (",", ";"):
         url = url.partition(preceded_by)[0]
-    url = _NEXT_COLUMN.split(url)[0].rstrip(".,;!*'’`]")
+    url = _NEXT_COLUMN.split(url)[0].rstrip(".,:;!*'’`]}")
     return url[:-1] if url.count(")") > url.count("(") and url.endswith(")") else url

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
+from feedvault import urls
 from feedvault.feeds.mending import printable, resolve_entities
-from feedvault.feeds.sources.source import Source, source_url
+from feedvault.feeds.sources.source import Source, quotable, source_url
 from feedvault.feeds.text import one_line
 
 _START = re.compile(r"<(?:\w+:)?(?:opml|outline)[\s>]", re.IGNORECASE)
@@ -34,21 +35,23 @@ def is_opml(text: str) -> bool:
 
 def read_opml(text: str) -> Iterator[Source | str]:
     """Each source, and a complaint for each outline of a feed that names none."""
-    folders: list[str | None] = []
+    folders: list[str] = []
     for found in _TAG.finditer(text):
         if found["end"]:
             del folders[-1:]
         if (tag := found["attributes"]) is None:
             continue
-        title = one_line(_value(tag, "title", _WORDS) or _value(tag, "text", _WORDS)) or None
-        is_feed = _value(tag, "type").lower() in ("rss", "atom")
+        # Readers put a feed's address, password and all, in place of a title that they lack.
+        title = urls.redact(one_line(_value(tag, "title", _WORDS) or _value(tag, "text", _WORDS)))
+        kind, is_leaf = _value(tag, "type").lower(), tag.rstrip().endswith("/>")
+        is_feed = kind in ("rss", "atom")
         stated = _value(tag, "xmlUrl") or (_value(tag, "url") if is_feed else "")
         if url := source_url(stated):
-            yield Source(url, title, "/".join(filter(None, folders)) or None)
-        elif stated or (is_feed and _value(tag, "htmlUrl")):
-            yield f"the outline {title or ''!r} has no http or https xmlUrl: {stated[:80]!r}"
-        if not tag.rstrip().endswith("/>"):
-            folders.append(None if stated else title)
+            yield Source(url, title or None, "/".join(filter(None, folders)) or None)
+        elif stated or kind == "include" or ((is_feed or is_leaf) and _value(tag, "htmlUrl")):
+            yield f"the outline {title!r} has no http or https xmlUrl: {quotable(stated)!r}"
+        if not is_leaf:
+            folders.append("" if stated else title)
     if "<opml" in text.lower() and not _END.search(text):
         yield "the file is cut off, so feeds may be missing"
 

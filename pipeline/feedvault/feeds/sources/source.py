@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from feedvault import urls
+from feedvault.feeds.text import one_line
 
 # What browsers and podcast players put before a feed's address.
 PSEUDO_SCHEMES = "feed|rss|itpc|pcast|podcast"
@@ -16,6 +17,9 @@ _WITHOUT_SCHEME = re.compile(
         (?::\d+)? (?:[/?]|$)""",
     re.VERBOSE,
 )
+# Wider than `urls.redact`: a line that could not be read may lack a scheme, or hold a space.
+_LOGIN = re.compile(r":(?!//).*@")
+QUOTED_LENGTH = 80
 
 
 @dataclass(frozen=True)
@@ -33,3 +37,8 @@ def source_url(text: str) -> str | None:
     text = _PSEUDO_SCHEME.sub(lambda found: "" if found[1] else "http://", text)
     url = urls.absolute(f"https://{text}" if _WITHOUT_SCHEME.match(text) else text)
     return url.partition("#")[0] if url else None
+
+
+def quotable(text: str) -> str:
+    """The start of a text that names no address, without anything that may be a password."""
+    return _LOGIN.sub(":***@", one_line(text)[:1000])[:QUOTED_LENGTH]

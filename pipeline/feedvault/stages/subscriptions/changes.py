@@ -146,7 +146,8 @@ def _sources_named(name: str) -> SourceList:
         if url and ("://" in name or not path.is_file()):
             return SourceList((Source(url),))
         if "://" in name:
-            raise UsageError(f"{shown} is not a valid http or https address")
+            hint = ". Percent-encode any / ? or # in a password" if "@" in name else ""
+            raise UsageError(f"{shown} is not a valid http or https address{hint}")
         listed = read_sources(sys.stdin.buffer.read() if name == "-" else path.read_bytes())
     except FileNotFoundError:
         raise UsageError(f"{shown} is neither a file nor an http or https address") from None
