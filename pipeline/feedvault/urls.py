@@ -23,7 +23,10 @@ TRACKING_NAMES = frozenset(
 )
 # These also select content on some sites, so they go only when their value names a channel.
 REFERRER_NAMES = frozenset(
-    {"ref", "referrer", "source", "src", "from", "via", "partner", "emc", "cmp", "mod", "origin"}
+    {
+        *("ref", "referrer", "source", "src", "from", "via", "partner", "emc", "cmp", "mod"),
+        *("origin", "traffic_source", "campaign", "medium", "cid", "xid", "dgcid"),
+    }
 )
 CHANNEL = re.compile(r"(?:rss|atom|feed|feedburner|feedly|newsletter|email|social|share)(?![a-z])")
 

@@ -106,6 +106,14 @@ def test_every_format_gives_the_same_entry(text):
         JSON_FEED.replace('"version"', '"title"').replace("jsonfeed", "example"),
         "{debug} <!-- never closed <?xml version='1.0'?>" + rss(story(1), story(2)),
         rss('<enclosure url="a.mp3">' + story(1), "<dc:creator>Ann" + story(2)),
+        rss(f"{story(1)}<item>{story(2)}</item>"),
+        rss(story(1), story(2)).replace("item>", "entry>"),
+        rss(story(1), story(2)).replace("<rss ", '<rss xmlns="http://www.w3.org/2005/Atom" '),
+        rss(story(1), story(2)).replace("<rss ", f'<rss xmlns="{XHTML}" '),
+        f"<feed><item>{story(1)}</item><item>{story(2)}</item></feed>",
+        JSON_FEED.replace('"}', '",}'),
+        JSON_FEED.replace('"id": 1', r""""summary": "it\'s \\", "id": 1"""),
+        JSON_FEED.replace("}, {", '}, {"id": 3, "title": "a "b" c", "author": {"url": "/"}}, {'),
     ],
 )
 def test_junk_and_bad_markup_lose_no_item(text):
@@ -157,6 +165,7 @@ def test_titles_are_plain_text(written, title):
         ('<title type="text">&lt;b&gt;a&lt;/b&gt; &amp;amp;</title>', "<b>a</b> &amp;"),
         ('<title type="html">&lt;b&gt;a&lt;/b&gt; &amp;lt;i&amp;gt;</title>', "a <i>"),
         (f'<title type="xhtml"><div xmlns="{XHTML}">a &lt;b&gt;</div></title>', "a <b>"),
+        ("<title><![CDATA[It&#8217;s <b>]]></title>", "It’s <b>"),
     ],
 )
 def test_atom_titles_follow_their_type(written, title):
@@ -213,6 +222,21 @@ def test_a_stray_legacy_byte_spoils_neither_itself_nor_the_utf8_around_it():
         ('<guid isPermaLink="false">http://example.org/g</guid>', None),
         ("<guid>c0ffee</guid>", None),
         ("<link>javascript:go()</link>", None),
+        ("<link>&lt;![CDATA[/a]]&gt;</link>", "http://example.org/a"),
+        ('<link><a href="/a">view</a></link>', "http://example.org/a"),
+        ("<link>/%3Ca%20href%3D%22/a%22%3Eview%3C/a%3E</link>", "http://example.org/a"),
+        ('<link>"http://example.net/a"</link>', "http://example.net/a"),
+        ("<link>http:/example.net/a</link>", "http://example.net/a"),
+        ("<link>http://example.nethttp://example.net/a</link>", "http://example.net/a"),
+        ("<link>http://example.net/http://example.net/a</link>", "http://example.net/a"),
+        ("<link>http://a.example/http://b.example/</link>", "http://a.example/http://b.example/"),
+        ("<link/>http://example.org/a", "http://example.org/a"),
+        ('<link rdf:resource="/a"/>', "http://example.org/a"),
+        ('<link rel="nofollow" href="/a"/>', "http://example.org/a"),
+        ('<link rel="self" href="/a"/>', "http://example.org/a"),
+        ('<link rel="self" type="application/atom+xml" href="/a"/>', None),
+        ("<url>/a</url>", "http://example.org/a"),
+        ("<link>https://www.google.com/url?a=t&url=http://a.example/</link>", "http://a.example/"),
         ("<link>/r/1</link><feedburner:origLink>/a</feedburner:origLink>", "http://example.org/a"),
     ],
 )
@@ -229,6 +253,35 @@ def test_bases_nest_and_may_be_relative():
 def test_relative_links_on_a_feed_host_mean_the_site():
     text = rss(story(1), head="<link>http://example.org/</link>")
     assert entries(text, "http://feeds.example.net/notes")[0].url == "http://example.org/1"
+
+
+@pytest.mark.parametrize(
+    ("site", "url"),
+    [("http://localhost:4000/", "http://example.org/a"), ("/", "http://localhost:4000/a")],
+)
+def test_only_a_site_built_for_its_preview_is_moved_to_the_feeds_host(site, url):
+    text = rss("<link>http://localhost:4000/a</link>", head=f"<link>{site}</link>")
+    assert entries(text)[0].url == url
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        '<pubDate><time datetime="2024-03-05T12:00:00Z">03/05/2024 - 13:00</time></pubDate>',
+        '<pubDate>&lt;time datetime="2024-03-05T12:00:00Z"&gt;Tuesday&lt;/time&gt;</pubDate>',
+        "<publishDate>2024-03-05 12:00</publishDate>",
+        "<lastBuildDate>2024-03-05 12:00</lastBuildDate>",
+    ],
+)
+def test_dates_in_markup_and_under_other_names(date):
+    assert entries(rss(story(1) + date))[0].published_at == NOON
+
+
+def test_an_escaped_cdata_section_and_an_empty_creator_hide_nothing():
+    (entry,) = entries(
+        rss("<description>&lt;![CDATA[High]]&gt;</description><dc:creator/><author>Ann</author>")
+    )
+    assert (entry.description, entry.authors) == ("High", ("Ann",))
 
 
 def test_an_unknown_date_keeps_its_text_and_a_later_element_may_stand_in():

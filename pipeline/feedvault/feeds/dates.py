@@ -23,6 +23,7 @@ DAY = timedelta(days=1)
 
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d(?:T|$)")
 _UNIX = re.compile(r"(?:/Date\()?(\d{10})(?:\d{3}|\.\d+)?(?:\)/)?")
+_TIME_ELEMENT = re.compile(r'<time datetime="([^"]+)"')
 _DASH = re.compile("[−–]")
 _OFFSET_OF_A_DAY = re.compile(r" (?:GMT|UTC)?[+-]\d\d:?\d\d$")
 # PHP's format "Y-m-dTH:i:s" prints the server's zone where the "T" was meant.
@@ -67,6 +68,8 @@ def parse_date(text: str | None, style: DateStyle = NO_STYLE) -> datetime | None
 
 
 def _tidied(text: str) -> str:
+    if exact := _TIME_ELEMENT.search(text):
+        return exact[1]
     text = unicodedata.normalize("NFKC", one_line(resolve_entities(text)))
     return _ZONE_FOR_T.sub(r"\1 \3 \2", _DASH.sub("-", text))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
 from feedvault import urls
-from feedvault.feeds.elements import resolve_link
+from feedvault.feeds.links import resolve_link
 from feedvault.feeds.model import Entry, Feed
 from feedvault.feeds.sources import source_url
 from feedvault.markup.dom import Element

@@ -1,6 +1,5 @@
 """Names, text and links of a feed's elements, whatever prefixes and bases the publisher chose."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,6 +8,8 @@ from urllib.parse import urljoin
 from lxml import etree
 
 from feedvault import urls
+from feedvault.feeds.links import resolve_link
+from feedvault.feeds.text import without_cdata
 
 # By namespace, without its scheme, case or final "/" and "#", in all of which feeds vary.
 PREFIXES = {
@@ -29,10 +30,7 @@ PREFIXES = {
     "www.w3.org/1999/xhtml": "xhtml",
 }
 XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
-
-_AMPERSAND = re.compile("&(?:amp|#0?38);")
-_STRAY_SPACE = re.compile(r"\n\s*|[\u200b\ufeff]")
-_HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+")
+RELATIONS_OF_HTML = frozenset({"nofollow", "noopener", "noreferrer", "external"})
 
 
 @dataclass(frozen=True)
@@ -72,8 +70,9 @@ class Children:
         return next(iter(self.texts(*names)), None)
 
     def url(self, *names: str) -> str | None:
-        """The first address that one of these elements has as its text."""
-        return next(filter(None, (self.resolve(text_of(e), e) for e in self.all(*names))), None)
+        """The first address that one of these elements holds."""
+        found = (self.resolve(_address_in(element), element) for element in self.all(*names))
+        return next(filter(None, found), None)
 
     def links(self) -> list[Link]:
         """Links in Atom's form, which RSS borrows."""
@@ -92,28 +91,13 @@ class Children:
         return resolve_link(link, _base_within(element, self.base))
 
 
-def resolve_link(link: str | None, base: str) -> str | None:
-    """Like `urls.absolute`, but forgives a missing scheme and an address escaped twice."""
-    link = _AMPERSAND.sub("&", _STRAY_SPACE.sub("", link or "")).strip()
-    url = urls.absolute(f"//{link}" if _starts_with_host(link, base) else link, base)
-    return urls.split_credentials(url)[0] if url else None
-
-
-def _starts_with_host(link: str, base: str) -> bool:
-    """As "example.org/a" does, and "index.php/a" and "v1.2/notes" do not."""
-    name = link.partition("/")[0].lower()
-    if not _HOST.fullmatch(name):
-        return False
-    own = f".{name}".endswith("." + urls.host(base).removeprefix("www."))
-    return own or name.startswith("www.") or name.endswith((".com", ".org", ".net"))
-
-
 def name_of(element: etree._Element) -> str:
     return _standard_name(str(element.tag), element.prefix)
 
 
 def text_of(element: etree._Element) -> str:
-    return ("".join(element.itertext()) if len(element) else element.text or "").strip()
+    text = "".join(element.itertext()) if len(element) else element.text or ""
+    return without_cdata(text).strip()
 
 
 def attribute(element: etree._Element, name: str) -> str | None:
@@ -124,9 +108,17 @@ def attribute(element: etree._Element, name: str) -> str | None:
     return None
 
 
+def _address_in(element: etree._Element) -> str | None:
+    if len(element) and (href := element[0].get("href")):
+        return href
+    # A tool that took the feed for HTML has closed <link> at once, and left its text behind it.
+    behind = (element.tail or "").strip()
+    return text_of(element) or attribute(element, "resource") or urls.absolute(behind)
+
+
 def _relation(link: etree._Element) -> str:
     """Atom lets a relation be a whole address, and HTML's habits add words such as "nofollow"."""
-    words = (link.get("rel") or "").lower().split()
+    words = [w for w in (link.get("rel") or "").lower().split() if w not in RELATIONS_OF_HTML]
     return words[0].rpartition("/")[2] if words else "alternate"
 
 

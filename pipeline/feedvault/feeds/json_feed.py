@@ -2,23 +2,31 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from feedvault import urls
 from feedvault.errors import FeedError
 from feedvault.feeds.dates import DateStyle, parse_date
-from feedvault.feeds.elements import resolve_link
+from feedvault.feeds.links import resolve_link
 from feedvault.feeds.mending import printable
 from feedvault.feeds.model import Entry, Feed
-from feedvault.feeds.text import as_html, description_text, one_line
+from feedvault.feeds.text import as_html, description_text, one_line, title_text
 
 Members = dict[str, Any]
 
 VERSION = re.compile(r'"version"\s*:\s*"[^"]*jsonfeed\.org')
+ITEM_MEMBERS = ("url", "external_url", "content_html", "content_text")
+MOST_BROKEN_ITEMS = 200
 
 _DECODER = json.JSONDecoder(strict=False)  # lets raw line breaks stand in strings
 _ITEMS = re.compile(r'"items"\s*:\s*\[')
-_BETWEEN_ITEMS = re.compile(r"[\s,]*")
+_OBJECT = re.compile(r'\{\s*"')
+_UNREADABLE = (ValueError, RecursionError)
+# What templates get wrong: escapes such as \' in a string, and a comma after the last member.
+_SLIP = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*[}\]])', re.DOTALL)
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 
 
 def read_json_feed(text: str, url: str) -> Feed:
@@ -44,30 +52,40 @@ def read_json_feed(text: str, url: str) -> Feed:
 
 
 def _load(text: str) -> tuple[Members, bool]:
-    """The document, and whether only the items before a break could be read."""
+    """The document, and whether some of its items could not be read."""
+    with suppress(*_UNREADABLE):
+        return _DECODER.raw_decode(text)[0], False
+    text = _SLIP.sub(lambda found: _ESCAPE.sub(_valid_escape, found[1] or ""), text)
     try:
         return _DECODER.raw_decode(text)[0], False
-    except (ValueError, RecursionError) as error:
+    except _UNREADABLE as error:
         problem = FeedError(f"not a feed: broken JSON ({error})")
-    opening = _ITEMS.search(text)
-    if opening is None:
-        raise problem
-    document: Members = {}
-    try:
-        document, at = _DECODER.decode(text[: opening.end()] + "]}"), opening.end()
-        while gap := _BETWEEN_ITEMS.match(text, at):
-            item, at = _DECODER.raw_decode(text, gap.end())
-            document["items"].append(item)
-    except (ValueError, RecursionError):
-        if not document:
-            raise problem from None
-    return document, True
+    if opening := _ITEMS.search(text):
+        with suppress(*_UNREADABLE):
+            head = _DECODER.decode(text[: opening.end()] + "]}")
+            return head | {"items": list(_sound_items(text, opening.end()))}, True
+    raise problem
+
+
+def _valid_escape(found: re.Match[str]) -> str:
+    return found[0] if found[1] in '"\\/bfnrtu' else found[1]
+
+
+def _sound_items(text: str, at: int) -> Iterator[Members]:
+    """An item that a template has broken, as with a bare quotation mark, costs only itself."""
+    broken = 0
+    while broken < MOST_BROKEN_ITEMS and (start := _OBJECT.search(text, at)):
+        try:
+            members, at = _DECODER.raw_decode(text, start.start())
+        except _UNREADABLE:
+            broken, at = broken + 1, start.end()
+        else:
+            if _is_item(members):
+                yield members
 
 
 def _is_item(members: Members) -> bool:
-    return "id" in members and not members.keys().isdisjoint(
-        ("url", "content_html", "content_text")
-    )
+    return "id" in members and not members.keys().isdisjoint(ITEM_MEMBERS)
 
 
 def _entry(item: Members, base: str, style: DateStyle, authors: tuple[str, ...]) -> Entry:
@@ -84,7 +102,7 @@ def _entry(item: Members, base: str, style: DateStyle, authors: tuple[str, ...])
         url=resolve_link(_text(item, "url") or urls.absolute(guid), base)
         or resolve_link(_text(item, "external_url"), base),
         guid=guid or None,
-        title=one_line(_text(item, "title")),
+        title=title_text(_text(item, "title"), False),
         description=description_text(summary, content),
         content=content or summary,
         published_at=parse_date(published, style) or parse_date(modified, style),
@@ -98,7 +116,8 @@ def _entry(item: Members, base: str, style: DateStyle, authors: tuple[str, ...])
 
 def _authors(members: Members) -> tuple[str, ...]:
     people = _objects(members.get("authors")) or _objects([members.get("author")])
-    return tuple(filter(None, (one_line(_text(person, "name")) for person in people)))
+    names = [_text(person, "name") for person in people] or [_text(members, "author")]
+    return tuple(filter(None, map(one_line, names)))
 
 
 def _objects(value: object) -> list[Members]:

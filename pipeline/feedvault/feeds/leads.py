@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from feedvault import urls
 from feedvault.errors import FeedError
 from feedvault.feeds.discovery import base_of
-from feedvault.feeds.elements import resolve_link
+from feedvault.feeds.links import resolve_link
 from feedvault.feeds.sources import read_sources, source_url
 from feedvault.markup.decoding import decode
 from feedvault.markup.dom import Element, parse

@@ -7,8 +7,9 @@ from dataclasses import replace
 from feedvault import urls
 from feedvault.errors import FeedError
 from feedvault.feeds.json_feed import VERSION, read_json_feed
+from feedvault.feeds.links import preview_origin, rehosted
 from feedvault.feeds.mending import read_xml
-from feedvault.feeds.model import Feed
+from feedvault.feeds.model import Entry, Feed
 from feedvault.feeds.xml_feed import ROOTS, read_xml_feed
 from feedvault.markup.decoding import decode
 
@@ -29,8 +30,7 @@ def parse_feed(body: bytes, url: str, content_type: str | None = None) -> Feed:
     feed = _read(text, url)
     if feed.cut_off and not feed.entries:
         raise FeedError("the feed is cut off before the end of its first item")
-    entries = (e for e in feed.entries if e.url or e.title or e.content or e.enclosures)
-    return replace(feed, entries=tuple(entries))
+    return _as_published(replace(feed, entries=tuple(filter(_says_anything, feed.entries))))
 
 
 def unpack(body: bytes) -> bytes:
@@ -53,10 +53,22 @@ def _read(text: str, url: str) -> Feed:
         feed = read_xml_feed(document, url)
         # Pages embed RDF licences, and their scripts may mention any tag.
         doubtful = feed.format == "rdf" or _PAGE.search(document.prologue)
-        if feed.entries or not doubtful or (feed.title and feed.site_url):
+        if not doubtful or any(map(_says_anything, feed.entries)) or (feed.title and feed.site_url):
             return feed
     what = "an HTML page" if _PAGE.search(text) else "no RSS, Atom or JSON Feed in the body"
     raise FeedError(f"not a feed: {what}")
+
+
+def _says_anything(entry: Entry) -> bool:
+    return bool(entry.url or entry.title or entry.content or entry.enclosures)
+
+
+def _as_published(feed: Feed) -> Feed:
+    """A static site that was built for `localhost` is really where its feed is."""
+    if not (origin := preview_origin(feed.site_url, feed.url)):
+        return feed
+    entries = tuple(replace(e, url=rehosted(e.url, origin, feed.url)) for e in feed.entries)
+    return replace(feed, site_url=rehosted(feed.site_url, origin, feed.url), entries=entries)
 
 
 def _start_of_json(text: str) -> int | None:

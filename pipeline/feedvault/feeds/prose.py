@@ -48,7 +48,7 @@ def read_prose(children: Children, is_atom: bool) -> Prose:
     for name, element in (("title", title), ("summary", summary), ("content", content)):
         if element is not None:
             _replay_text(reader, name, element)
-    for element in next(filter(None, map(children.all, AUTHORS)), []):
+    for element in children.all(*[name for name in AUTHORS if children.text(name)][:1]):
         _replay(reader, "author", element)
     for element in children.all(*CATEGORIES):
         _replay(reader, "category", element)

@@ -19,7 +19,8 @@ BREAKING_TAGS = "br|div|h[1-6]|p"
 _TAG = re.compile(rf"</?(?:({BREAKING_TAGS})|{INLINE_TAGS})(?:\s[^<>]*)?/?>", re.IGNORECASE)
 _SURELY_MARKUP = re.compile(r"</\w+>|<br\s*/?>|<img\s", re.IGNORECASE)
 _ESCAPED_MARKUP = re.compile(r"&lt;(?:/\w+&gt;|br\s*/?&gt;|img\s)", re.IGNORECASE)
-_CDATA = re.compile(r"<!\[CDATA\[(.*)\]\]>", re.DOTALL)
+_CDATA = re.compile(r"\s*<!\[CDATA\[(.*)\]\]>\s*", re.DOTALL)
+_NUMERIC_REFERENCE = re.compile(r"&#(?:\d+|x[0-9a-fA-F]+);")  # in plain text, a sign of a slip
 _TRAILING_BYTE = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 # Other letters take two in a row, as a sound text may well end in "É" and a quotation mark.
 _UTF8_READ_AS_LATIN = re.compile(f"[ÂÃÄÅÐÑâð]{_TRAILING_BYTE}|(?:[Â-ï]{_TRAILING_BYTE}+){{2}}")
@@ -28,9 +29,8 @@ _UTF8_READ_AS_LATIN = re.compile(f"[ÂÃÄÅÐÑâð]{_TRAILING_BYTE}|(?:[Â-ï]
 def title_text(value: str, is_html: bool | None) -> str:
     """`is_html` is None where the format does not say, as in RSS."""
     if is_html is False:
-        return one_line(value)
-    if wrapped := _CDATA.fullmatch(value.strip()):
-        value = wrapped[1]
+        return one_line(resolve_entities(value) if _NUMERIC_REFERENCE.search(value) else value)
+    value = without_cdata(value)
     if is_html or _SURELY_MARKUP.search(value):
         value = _TAG.sub(lambda tag: " " if tag[1] else "", value)
     return one_line(resolve_entities(value))
@@ -40,6 +40,7 @@ def as_html(value: str, is_html: bool | None) -> str:
     """A summary or content as HTML that is escaped exactly once."""
     if is_html is False:
         return "".join(f"<p>{escape(part, False)}</p>" for part in value.split("\n\n") if part)
+    value = without_cdata(value)
     if "<" not in value and _ESCAPED_MARKUP.search(value):
         return printable(resolve_entities(value))
     return value
@@ -51,6 +52,12 @@ def description_text(summary: str, content: str) -> str:
         return text
     text = _visible(content)
     return text if len(text) <= OPENING_LENGTH else text[:OPENING_LENGTH].rsplit(" ", 1)[0]
+
+
+def without_cdata(text: str) -> str:
+    """Templates write a CDATA section, and their library then escapes it."""
+    wrapped = _CDATA.fullmatch(text)
+    return wrapped[1] if wrapped else text
 
 
 def one_line(text: str) -> str:

@@ -10,7 +10,8 @@ from lxml import etree
 from feedvault import urls
 from feedvault.errors import FeedError
 from feedvault.feeds.dates import parse_date
-from feedvault.feeds.elements import resolve_link, text_of
+from feedvault.feeds.elements import text_of
+from feedvault.feeds.links import resolve_link
 from feedvault.feeds.mending import read_xml
 from feedvault.feeds.parsing import parse_feed, unpack
 from feedvault.markup.decoding import decode
