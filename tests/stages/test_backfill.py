@@ -190,6 +190,23 @@ def test_the_usual_sitemap_stands_in_for_a_dead_one_that_robots_txt_names(job, s
     assert backfill(job, "sitemap").recovered == 1
 
 
+@pytest.mark.parametrize("status", [200, 404])
+def test_a_sitemap_is_found_when_the_feed_is_no_more(job, site, status):
+    site.serve("/robots.txt", f"Sitemap: {site.url('/map.txt')}", "text/plain")
+    site.serve("/map.txt", site.url("/posts/1"), "text/plain")
+    follow(job, site, atom([9]))
+    site.serve("/feed.xml", "<html>We have moved on", status=status)
+    assert backfill(job, "sitemap").recovered == 1
+
+
+def test_the_wayback_machine_is_asked_about_the_address_that_a_feed_had_left(job, site, wayback):
+    site.serve("/feed.xml", atom([9]))
+    add_sources(job, [site.serve("/old.rss", status=301, Location="/feed.xml")])
+    discover(job)
+    backfill(job, "wayback")
+    assert len(asked(wayback, "old.rss")) == 1
+
+
 def test_a_page_that_hangs_the_extractor_is_a_gap_and_is_tried_by_the_next_backfill(job, site):
     site.serve("/sitemap.xml", site.url("/posts/1"), "text/plain")
     follow(job, site, atom([2]))

@@ -58,13 +58,15 @@ def test_a_category_feed_is_taken_only_for_its_own_page(job, site, given, feed):
         (page(), {"Link": '</x/latest>; rel="alternate"; type="application/atom+xml"'}),
         ('<html><meta http-equiv="refresh" content="0; url=/en/">', {}),
         (page(body='<a href="/en/news/">What is new</a>'), {}),
+        (page(body='<a href="/help/follow">RSS</a>'), {}),
     ],
-    ids=["anchor", "base", "header", "refresh", "section"],
+    ids=["anchor", "base", "header", "refresh", "section", "directory"],
 )
 def test_other_ways_of_naming_a_feed(job, site, home, headers):
     site.serve("/", home, **headers)
     for path in ("/en/", "/en/news/"):
         site.serve(path, page("/x/latest"))
+    site.serve("/help/follow", page(body='<a href="/x/latest">Feed</a>'))
     site.serve_feed(*POSTS, path="/x/latest")
     assert found(job, site) == ["/x/latest"]
 

@@ -15,9 +15,9 @@ class PagingTrail(Trail):
     most_documents = 1000
     is_chain = True
 
-    def failed(self, lead: Lead, response: Response) -> Yield:
+    async def failed(self, lead: Lead, response: Response) -> Yield:
         ended = is_guess(lead) and response.status in PAST_THE_END
-        return Yield() if ended else super().failed(lead, response)
+        return Yield() if ended else await super().failed(lead, response)
 
     async def read(self, lead: Lead, response: Response) -> Yield:
         try:

@@ -1,6 +1,7 @@
 """A site's sitemaps. Each page that may be an article is fetched, and kept if it is one."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from urllib.parse import urljoin
@@ -35,13 +36,15 @@ class SitemapTrail(Trail):
             return Request(lead.url, max_bytes=LARGEST_UNPACKED, attempts=ATTEMPTS)
         return Request(lead.url, PAGE_TYPES, attempts=ATTEMPTS)
 
-    def failed(self, lead: Lead, response: Response) -> Yield:
+    async def failed(self, lead: Lead, response: Response) -> Yield:
         if lead.kind == "live":  # a site's pages can outlast its feed
-            return Yield(_usual_sitemaps(self.feed.url))
+            return await self._find_sitemaps(response)
         if lead.kind == "named sitemap":  # robots.txt often names a host that the site has left
-            return replace(super().failed(lead, response), leads=_usual_sitemaps(self.feed.url))
+            return replace(
+                await super().failed(lead, response), leads=_usual_sitemaps(self.feed.url)
+            )
         absent = lead.kind in ("usual sitemap", "possible page") and not response.transient
-        return Yield() if absent else super().failed(lead, response)
+        return Yield() if absent else await super().failed(lead, response)
 
     async def read(self, lead: Lead, response: Response) -> Yield:
         if lead.kind == "live":
@@ -56,9 +59,11 @@ class SitemapTrail(Trail):
             raise
 
     async def _find_sitemaps(self, response: Response) -> Yield:
-        feed = parse_feed(response.body, response.url, response.content_type)
         # Never merely where the items point: a link blog's are other people's sites.
-        homes = [url for url in (feed.site_url, feed.url) if url]
+        homes = [self.feed.url]
+        with suppress(FeedError):
+            feed = parse_feed(response.body, response.url, response.content_type)
+            homes = [url for url in (feed.site_url, feed.url) if url]
         carried = set(map(site_of, self._examples))
         home = next((url for url in homes if site_of(url) in carried), homes[0])
         if named := await self.client.sitemaps(home):

@@ -72,7 +72,7 @@ class Trail(ABC):
         url = with_credentials(self.job, lead.url, owner=self.feed.url)
         return Request(url, FEED_TYPES, attempts=ATTEMPTS)
 
-    def failed(self, lead: Lead, response: Response) -> Yield:
+    async def failed(self, lead: Lead, response: Response) -> Yield:
         return Yield(gap=f"{lead.url}: {response.error or response.status}")
 
     @abstractmethod

@@ -102,7 +102,7 @@ class Walk:
 
     async def _read(self, lead: Lead, response: Response) -> Yield:
         if not response.ok:
-            return self._trail.failed(lead, response)
+            return await self._trail.failed(lead, response)
         try:
             return await self._trail.read(lead, response)
         except FeedError as error:

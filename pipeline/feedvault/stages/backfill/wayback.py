@@ -57,7 +57,7 @@ class _OnWayback(Trail):
             lead.url, delay=delay * share, pause_if_throttled=throttled, attempts=ATTEMPTS
         )
 
-    def failed(self, lead: Lead, response: Response) -> Yield:
+    async def failed(self, lead: Lead, response: Response) -> Yield:
         refusal = wayback.refusal(response.body)
         subject = "a Wayback listing" if lead.kind.endswith("listing") else lead.url
         return Yield(gap=refusal or f"{subject}: {response.error}")

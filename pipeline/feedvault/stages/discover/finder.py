@@ -129,13 +129,18 @@ class _Finder:
         self, page: Element, url: str, advertised: Sequence[str]
     ) -> AsyncIterator[Sequence[str]]:
         """Groups of addresses to try, the likeliest first."""
-        yield discovery.linked_feeds(page, url)
+        yield (linked := discovery.linked_feeds(page, url))
         if not self._may_guess:
             return
         guesses = discovery.usual_feeds(url, advertised)
         for guess in guesses if self._thorough else guesses[:QUICK_GUESSES]:
             yield [guess]
-        for section in discovery.blog_sections(page, url) if self._thorough else ():
+        if not self._thorough:
+            return
+        # A link called "RSS" often leads to a page that lists the feeds.
+        site = urls.registered_domain(url)
+        directories = [link for link in linked if urls.registered_domain(link) == site]
+        for section in (*directories, *discovery.blog_sections(page, url)):
             answer = (await self._fetch(section, SOURCE_TYPES)).response
             inner = _page_of(answer)
             yield discovery.advertised_feeds(inner, answer.url, answer.header("Link"))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from feedvault import urls
 from feedvault.errors import NotFoundError
+from feedvault.feeds.discovery import looks_like_feed
 from feedvault.feeds.sources import source_url
 from feedvault.ids import bucket_of, digest
 from feedvault.store import Store
@@ -50,9 +51,10 @@ class Roster:
         ]
 
     def addresses(self, feed_id: str) -> list[str]:
-        """Where a feed is and has been, the latest first."""
+        """Where a feed is and has been, the latest first, and the feeds that led on to it."""
         had = [one.url for one in reversed(self.revisions) if one.feed_id == feed_id]
-        return list(dict.fromkeys(had))
+        led_here = (one.url for one in self.current.values() if one.replaced_by == (feed_id,))
+        return list(dict.fromkeys([*had, *filter(looks_like_feed, led_here)]))
 
     def successors(self, subscription: Subscription) -> list[Subscription]:
         """The subscription itself, or those that took its place."""
