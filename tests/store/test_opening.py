@@ -1,5 +1,7 @@
 import io
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -103,3 +105,18 @@ def test_the_cache_gives_the_right_bytes_within_its_bound(tmp_path_factory, read
         file.seek(offset)
         assert file.read(length) == REMOTE[offset : offset + length]
         assert sum(path.stat().st_size for path in folder.glob("*/*")) <= 3 * BLOCK
+
+
+def test_threads_that_want_the_same_block_download_it_once(tmp_path):
+    downloads = []
+
+    def download(_, offset, length):
+        downloads.append(offset)
+        time.sleep(0.05)
+        return REMOTE[offset : offset + length]
+
+    cache = BlockCache(tmp_path, 3 * BLOCK, "test", download)
+    with ThreadPoolExecutor(4) as pool:
+        parts = pool.map(lambda offset: cache.read("file", offset, 10), range(0, 40, 10))
+    assert b"".join(parts) == REMOTE[:40]
+    assert downloads == [0]

@@ -8,8 +8,9 @@ from __future__ import annotations
 import io
 import os
 import secrets
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
@@ -32,12 +33,33 @@ class BlockCache:
         self._folder, self._limit, self._scope = folder / "blocks", limit, scope
         self._download = download
         self._room = 0
+        self._busy: set[str] = set()
+        self._turns = threading.Condition()
 
     def read(self, key: str, offset: int, length: int) -> bytes:
         if length <= 0:
             return b""
         name = digest(self._scope, key)
         numbers = range(offset // BLOCK, (offset + length - 1) // BLOCK + 1)
+        with self._claiming({f"{name}-{number}" for number in numbers}):
+            blocks = self._blocks(key, name, numbers)
+        start = offset % BLOCK
+        return blocks[start : start + length]
+
+    @contextmanager
+    def _claiming(self, names: set[str]) -> Iterator[None]:
+        """DuckDB's threads ask for neighbouring bytes at once, and each would fetch the block."""
+        with self._turns:
+            self._turns.wait_for(lambda: self._busy.isdisjoint(names))
+            self._busy |= names
+        try:
+            yield
+        finally:
+            with self._turns:
+                self._busy -= names
+                self._turns.notify_all()
+
+    def _blocks(self, key: str, name: str, numbers: range) -> bytes:
         held = {number: self._load(f"{name}-{number}") for number in numbers}
         parts = []
         for missing, group in groupby(numbers, key=lambda number: held[number] is None):
@@ -48,8 +70,7 @@ class BlockCache:
             parts.append(self._download(key, run[0] * BLOCK, len(run) * BLOCK))
             for at, number in enumerate(run):
                 self._keep(f"{name}-{number}", parts[-1][at * BLOCK : (at + 1) * BLOCK])
-        start = offset % BLOCK
-        return b"".join(parts)[start : start + length]
+        return b"".join(parts)
 
     def _load(self, name: str) -> bytes | None:
         path = self._folder / name
