@@ -10,7 +10,7 @@ from feedvault.query.sql import connect
 from feedvault.query.views import public_names
 from feedvault.store import Store
 from feedvault.store.schema.crawling import CAPTURES, POLLS, Capture, Poll
-from feedvault.store.schema.objects import SIGNIFIERS, ItemSignifiers
+from feedvault.store.schema.objects import BODIES, SIGNIFIERS, ItemSignifiers
 from feedvault.store.schema.wrapping import (
     WRAPPER_RECORDS,
     WRAPPER_RUNS,
@@ -133,6 +133,20 @@ def test_only_the_views_that_a_query_needs_are_bound(archive):
     bound = connect(archive.store, query="select * from POLLS").sql("SHOW TABLES").fetchall()
     assert bound == [("polls",)]
     assert {("objects",), ("wrapped_shop_list",)} <= set(rows(archive, "SHOW TABLES"))
+
+
+def test_a_query_that_uses_no_text_reads_no_bodies(writer):
+    writer.capture("a", "A solar sail.", title="Launch")
+    writer.commit()
+    writer.capture("b", "No wind.", title="Calm")
+    archive = writer.commit()
+    # Binding a view reads the first file's schema, so the last one is the one to spoil.
+    writer.store.blobs.put(writer.store.snapshot(BODIES).files[-1].key, b"")
+
+    assert rows(archive, "SELECT title FROM objects ORDER BY ALL") == [("Calm",), ("Launch",)]
+    assert rows(archive, "SELECT title FROM search(?)", ["sail"]) == [("Launch",)]
+    with pytest.raises(QueryError):
+        archive.sql("SELECT count(*) FROM objects WHERE text LIKE '%wind%'")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pyarrow as pa
 from duckdb.func import PythonUDFType
 
 from feedvault.errors import QueryError
-from feedvault.query import wrapped
+from feedvault.query import narrowing, wrapped
 from feedvault.query.search import Request, Searcher
 from feedvault.query.views import Binder, explaining, public_names
 from feedvault.store import Snapshot, Store
@@ -35,6 +35,7 @@ def connect(
     as_of: datetime | None = None,
     searcher: Searcher | None = None,
     query: str | None = None,
+    parameters: Parameters = None,
 ) -> duckdb.DuckDBPyConnection:
     """A connection on the archive as it is now, with every view or those that a query may need."""
     text = (query or "").lower()
@@ -51,6 +52,8 @@ def connect(
         binder.bind([*names, wrapped.SOURCE] if own else names)
         for statement in own.values():
             connection.execute(statement)
+        if query and binder.has_bound(narrowing.VIEW):
+            narrowing.narrow(connection, query, parameters)
     return connection
 
 
@@ -76,7 +79,7 @@ def stream_sql(
     """A query's result in batches. The connection lives as long as the reader."""
     if _SURROGATE.search(query):
         raise QueryError("The query is not valid UTF-8")
-    connection = connect(store, as_of, searcher, query)
+    connection = connect(store, as_of, searcher, query, parameters)
     try:
         with explaining():
             if not connection.extract_statements(query):

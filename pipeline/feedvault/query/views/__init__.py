@@ -66,6 +66,9 @@ class Binder:
             self._connection.execute(statement)
         self._bound.update(needed)
 
+    def has_bound(self, name: str) -> bool:
+        return name in self._bound
+
     def snapshot(self, spec: TableSpec[Any]) -> Snapshot:
         """The table as the views show it: as it was when first asked for."""
         if spec not in self._snapshots:

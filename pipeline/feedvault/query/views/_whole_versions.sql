@@ -3,5 +3,4 @@ SELECT
     object_id, version_id, version, feed_id, url, domain, title, text, html, links, images,
     authors, categories, concepts, language, published_at, captured_at, last_seen_at, gone_at,
     outcome, method, confidence, reason, capture_id, body_id, is_latest
-FROM _versions
-JOIN stored.bodies USING (body_id)
+FROM _with_bodies
