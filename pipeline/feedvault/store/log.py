@@ -131,13 +131,19 @@ class Log:
     def _refreshed(self) -> DeltaTable | None:
         options = self._blobs.delta_options()
         if self._handle is not None and options == self._options:  # temporary keys get renewed
-            self._handle.update_incremental()
+            if not self._is_last(self._handle.version()):
+                self._handle.update_incremental()
             return self._handle
         try:
             self._handle, self._options = DeltaTable(self._uri, storage_options=options), options
         except TableNotFoundError:
             return None
         return self._handle
+
+    def _is_last(self, version: int) -> bool:
+        """Far quicker than a refresh. If this entry was cleaned away, so may the next have been."""
+        this, following = (f"{self._folder}_delta_log/{n:020}.json" for n in (version, version + 1))
+        return self._blobs.peek(following) is False and self._blobs.peek(this) is True
 
     def _path(self, file: DataFile) -> str:
         return file.key.removeprefix(self._folder)

@@ -73,6 +73,10 @@ class Blobs(ABC):
     def flush(self, key: str) -> None:
         """Make a blob that the deltalake package wrote outlast a power cut."""
 
+    def peek(self, key: str) -> bool | None:
+        """Whether a blob is there, or None if that takes a request to find out."""
+        return None
+
     def put(self, key: str, data: bytes) -> None:
         with self.writing(key) as file:
             file.write(data)

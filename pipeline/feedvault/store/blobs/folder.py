@@ -38,6 +38,9 @@ class FolderBlobs(Blobs):
             file.seek(offset)
             return file.read(length)
 
+    def peek(self, key: str) -> bool:
+        return (self.root / key).exists()
+
     def writing(self, key: str) -> AbstractContextManager[IO[bytes]]:
         return self._publishing(key, os.replace)
 
