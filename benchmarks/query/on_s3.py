@@ -10,6 +10,7 @@ import os
 import re
 import secrets
 import select
+import shutil
 import socket
 import socketserver
 import threading
@@ -60,7 +61,7 @@ class _Relaying(socketserver.BaseRequestHandler):
                 (self.request if source is upstream else upstream).sendall(data)
 
 
-def measure(relay: Relay, location: str) -> None:
+def measure(relay: Relay, location: str, cache: Path) -> None:
     def step(name: str, action: Callable[[], object]) -> None:
         relay.traffic.clear()
         action()
@@ -76,7 +77,8 @@ def measure(relay: Relay, location: str) -> None:
     step("other words", lambda: archive.search(other))
     step("show", lambda: archive.show(url_of(12_345)))
     query = "SELECT domain, count(*) FROM objects GROUP BY ALL"
-    step("count objects by domain", lambda: archive.sql(query))
+    shutil.rmtree(cache)
+    step("count objects by domain, with an empty cache", lambda: Archive(location).sql(query))
 
 
 def main() -> None:
@@ -92,8 +94,8 @@ def main() -> None:
             threading.Thread(target=relay.serve_forever, daemon=True).start()
             os.environ |= minio.environment
             os.environ["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{relay.server_address[1]}"
-            os.environ["FEEDVAULT_CACHE_DIR"] = f"{scratch}/cache"
-            measure(relay, f"s3://{minio.bucket}/news")
+            os.environ["FEEDVAULT_CACHE_DIR"] = str(cache := Path(scratch, "cache"))
+            measure(relay, f"s3://{minio.bucket}/news", cache)
             relay.shutdown()
 
 
