@@ -138,6 +138,7 @@ def test_a_broken_tag_loses_neither_its_own_feed_nor_the_next(outline):
     [
         "https://ann:my secret@",
         "ann:secret@example",
+        "https://ann:12/secret@example.org/feed",
         f"htp://ann:{'secret' * 20}@example.org/",
         f'<opml><body><outline xmlUrl="htp://ann:{"secret" * 20}@example.org/"/></body></opml>',
     ],

@@ -192,7 +192,7 @@ def test_the_usual_sitemap_stands_in_for_a_dead_one_that_robots_txt_names(job, s
 
 @pytest.mark.parametrize("status", [200, 404])
 def test_a_sitemap_is_found_when_the_feed_is_no_more(job, site, status):
-    site.serve("/robots.txt", f"Sitemap: {site.url('/map.txt')}", "text/plain")
+    site.serve("/robots.txt", "Sitemap: /map.txt", "text/plain")
     site.serve("/map.txt", site.url("/posts/1"), "text/plain")
     follow(job, site, atom([9]))
     site.serve("/feed.xml", "<html>We have moved on", status=status)

@@ -71,6 +71,13 @@ def test_other_ways_of_naming_a_feed(job, site, home, headers):
     assert found(job, site) == ["/x/latest"]
 
 
+@pytest.mark.parametrize("path", ["/manifesto.xml", "/opensearch/news.xml"])
+def test_a_feed_is_not_passed_over_for_a_word_in_its_address(job, site, path):
+    site.serve("/", page(path))
+    site.serve_feed(*POSTS, path=path)
+    assert found(job, site) == [path]
+
+
 @pytest.mark.parametrize("has_own", [True, False])
 def test_another_sites_feed_is_taken_only_if_the_site_has_none(job, site, has_own):
     with Site("127.0.0.2") as other:

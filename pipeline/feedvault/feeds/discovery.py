@@ -27,7 +27,7 @@ FEED_ADDRESS = re.compile(
     re.IGNORECASE,
 )
 NO_FEED_ADDRESS = re.compile(
-    r"/wp-json/|rest_route=|oembed|sitemap|opensearch|manifest|foaf|\brsd\b"
+    r"/wp-json/|rest_route=|oembed|(?:sitemap|opensearch|manifest\b|foaf|\brsd\b)[^/]*$"
 )
 BLOG_SECTION = re.compile(
     r"^(?:blog|news)\.[^/]+$|^[^/]+(?:/[a-z]{2})?/(?:(?:we)?blog|news|posts?|articles|journal)$"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import lru_cache
 from typing import Self
+from urllib.parse import urljoin
 
 from yarl import URL
 
@@ -19,7 +20,7 @@ from feedvault.fetch.politeness import LONGEST_WAIT, Pace, retry_after
 from feedvault.fetch.robots import PARSED_BYTES, Robots, robots_from
 from feedvault.fetch.transport import Transport
 from feedvault.settings import Settings
-from feedvault.urls import redact, registered_domain, split_credentials
+from feedvault.urls import absolute, redact, registered_domain, split_credentials
 
 ROBOTS_REDIRECTS = 5  # the least that RFC 9309 allows
 
@@ -76,7 +77,8 @@ class Client:
         if refusal(url, allow_private=self.settings.allow_private):
             return ()
         robots = await self._robots(URL(url))
-        return robots.sitemaps if isinstance(robots, Robots) else ()
+        named = robots.sitemaps if isinstance(robots, Robots) else ()
+        return tuple(filter(None, (absolute(link, urljoin(url, "/")) for link in named)))
 
     async def _follow(self, request: Request, max_redirects: int) -> Response:
         hops: list[Response] = []

@@ -7,10 +7,10 @@ from feedvault import urls
 from feedvault.errors import FeedError
 from feedvault.feeds.sources.lines import read_lines
 from feedvault.feeds.sources.opml import is_opml, read_opml, write_opml
-from feedvault.feeds.sources.source import INVISIBLE, Source, source_url
+from feedvault.feeds.sources.source import INVISIBLE, Source, quotable, source_url
 from feedvault.markup.decoding import decode
 
-__all__ = ["Source", "SourceList", "read_sources", "source_url", "write_opml"]
+__all__ = ["Source", "SourceList", "quotable", "read_sources", "source_url", "write_opml"]
 
 _OTHER_DOCUMENT = re.compile(r"\s*<(?:\?xml|!doctype|html|rss|feed|rdf)|\s*\{\s*\"", re.IGNORECASE)
 

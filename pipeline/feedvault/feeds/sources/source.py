@@ -19,6 +19,8 @@ _WITHOUT_SCHEME = re.compile(
 )
 # Wider than `urls.redact`: a line that could not be read may lack a scheme, or hold a space.
 _LOGIN = re.compile(r":(?!//).*@")
+# A bare "/" in a password makes a host of the user, and a path of the rest.
+_BROKEN_LOGIN = re.compile(r"\w+://(?!localhost:)[\w-]+:\d*[/?#][^@]*@[\w-]+\.")
 QUOTED_LENGTH = 80
 
 
@@ -35,6 +37,8 @@ def source_url(text: str) -> str | None:
     """The address that a person means by this text, or None if it is not one."""
     text = INVISIBLE.sub("", text).strip().replace("&amp;", "&")
     text = _PSEUDO_SCHEME.sub(lambda found: "" if found[1] else "http://", text)
+    if _BROKEN_LOGIN.match(text):
+        return None
     url = urls.absolute(f"https://{text}" if _WITHOUT_SCHEME.match(text) else text)
     return url.partition("#")[0] if url else None
 

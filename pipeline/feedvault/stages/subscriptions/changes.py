@@ -7,7 +7,7 @@ from pathlib import Path
 
 from feedvault import urls
 from feedvault.errors import FeedError, NotFoundError, UsageError
-from feedvault.feeds.sources import Source, SourceList, read_sources, source_url
+from feedvault.feeds.sources import Source, SourceList, quotable, read_sources, source_url
 from feedvault.stages.job import Job, Report
 from feedvault.stages.subscriptions.credentials import keep_credentials, with_credentials
 from feedvault.stages.subscriptions.roster import Roster, feed_id_of
@@ -147,7 +147,7 @@ def _sources_named(name: str) -> SourceList:
             return SourceList((Source(url),))
         if "://" in name:
             hint = ". Percent-encode any / ? or # in a password" if "@" in name else ""
-            raise UsageError(f"{shown} is not a valid http or https address{hint}")
+            raise UsageError(f"{quotable(name)} is not a valid http or https address{hint}")
         listed = read_sources(sys.stdin.buffer.read() if name == "-" else path.read_bytes())
     except FileNotFoundError:
         raise UsageError(f"{shown} is neither a file nor an http or https address") from None
