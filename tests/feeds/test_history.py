@@ -23,6 +23,8 @@ FLAT = ["/lock-opens/", "/fares-rise/"]
         (DATED, "/news/2019/11/", Likelihood.NO),
         (DATED, "/news/page/2/", Likelihood.NO),
         (DATED, "/news/2019/11/storm.jpg", Likelihood.NO),
+        (DATED, "/news/2019/11/why-node.js", Likelihood.YES),
+        (DATED, "/news/2019/11/privacy/", Likelihood.YES),
         (DATED, "/docs/install/", Likelihood.NO),
         (FLAT, "/storm-closes-harbour/", Likelihood.YES),
         (FLAT, "/projects/", Likelihood.IF_DATED),

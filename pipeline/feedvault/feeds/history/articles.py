@@ -20,7 +20,8 @@ STANDING_PAGE = re.compile(
     r"|archives?|tags?|categories|authors|sitemap|feed|404)(?:\.\w+)?$",
     re.IGNORECASE,
 )
-NO_PAGE = re.compile(r"\.(?:jpe?g|png|gif|svg|webp|pdf|zip|gz|mp[34]|css|js|xml|json|txt)$", re.I)
+# Not ".js", which ends more titles than it does a sitemap's files.
+NO_PAGE = re.compile(r"\.(?:jpe?g|png|gif|svg|webp|pdf|zip|gz|mp[34]|xml|json|txt)$", re.I)
 DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?)[/-](?:(\d\d?)[/-])?")
 SLUG = re.compile(r"\d|[-_].+[-_]")  # a number or three words, where a standing page has a name
 
@@ -44,13 +45,14 @@ class ArticleShapes:
 
     def judge(self, url: str) -> Likelihood:
         address = urls.address(url)
-        if urls.is_home(url) or address in self._sections or NO_PAGE.search(address):
+        if urls.is_home(url) or address in self._sections or NO_PAGE.search(url):
             return Likelihood.NO
         folders = _folders(address)
         alike = self._folders.get(len(folders), set())
-        if folders in alike and folders and not STANDING_PAGE.search(address):
+        is_standing = STANDING_PAGE.search(address) and not date_in(url)
+        if folders in alike and folders and not is_standing:
             return Likelihood.IF_DATED if LISTING.search(address) else Likelihood.YES
-        if LISTING.search(address) or STANDING_PAGE.search(address):
+        if LISTING.search(address) or is_standing:
             return Likelihood.NO
         if folders in alike:
             return (
