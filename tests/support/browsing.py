@@ -5,9 +5,12 @@ import socket
 import threading
 from contextlib import contextmanager
 
+import lxml.html
 import uvicorn
 
 PATIENCE = 60_000  # milliseconds, for a machine under load
+
+SCRIPTS = "//script | //@*[starts-with(name(), 'on') or starts-with(., 'javascript:')]"
 
 QUIET = [
     "--disable-gpu",
@@ -54,14 +57,18 @@ def chromium():
 def watched_page(browser, origin, *, console_of=""):
     """A page that fails the test if it logs an error or asks for anything outside `origin`.
 
-    `console_of` is the path under which errors are ours.
+    `console_of` is the path under which errors are ours. Playwright sets timers in a page that it
+    waits for, and a sandbox logs them as blocked script. So that error counts only for a page
+    that has script of its own.
     """
-    faults = []
+    faults, blocked = [], set()
 
     def on_console(message):
         source = message.location["url"]
         theirs = source.startswith(origin) and not source.startswith(origin + console_of)
-        if message.type == "error" and not theirs:
+        if message.text.startswith("Blocked script execution") and source:
+            blocked.add(source)
+        elif message.type == "error" and not theirs:
             faults.append(f"{message.text} at {source}")
 
     def on_request(request):
@@ -74,4 +81,6 @@ def watched_page(browser, origin, *, console_of=""):
         context.on("request", on_request)
         context.on("weberror", lambda thrown: faults.append(str(thrown.error)))
         yield context.new_page()
+        for url in blocked:
+            faults += lxml.html.fromstring(context.request.get(url).body()).xpath(SCRIPTS)
     assert not faults, faults

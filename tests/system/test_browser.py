@@ -35,7 +35,7 @@ def viewer(page):
 
 
 def point_at(element):
-    """Playwright's own hover and click set timers in the page, which a sandbox logs as errors."""
+    """Playwright's own hover and click wait on timers, which never fire in a sandbox."""
     element.evaluate("element => element.scrollIntoView({block: 'center'})")
     box = element.bounding_box()
     element.page.mouse.move(box["x"] + 2, box["y"] + 2)
