@@ -1,7 +1,10 @@
 """Watching a running Airflow."""
 
 from datetime import UTC, datetime, timedelta
-from urllib.request import Request, urlopen
+from urllib.request import ProxyHandler, Request, build_opener
+
+open_directly = build_opener(ProxyHandler({})).open
+"""`urlopen` would keep the proxy of the first test that called it."""
 
 _yesterday = datetime.now(UTC) - timedelta(days=1)
 ONE_RUN = f"0 0 {_yesterday.day} {_yesterday.month} *"
@@ -21,5 +24,5 @@ def outcome(api, services, run):
 def interface_page(api, query=""):
     """The archive's front page in Airflow, as a logged-in browser gets it."""
     request = Request(f"{api.url}/feedvault/{query}", headers={"Cookie": f"_token={api.token}"})
-    with urlopen(request) as response:
+    with open_directly(request) as response:
         return response.read().decode()

@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 from urllib.error import HTTPError
-from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -16,7 +15,7 @@ import pytest
 from feedvault.demo import SampleWeb
 from feedvault.orchestration.api import AirflowApi
 from feedvault.orchestration.wiring import INGEST
-from tests.support.airflow import ONE_RUN, first_run, interface_page, outcome
+from tests.support.airflow import ONE_RUN, first_run, interface_page, open_directly, outcome
 
 pytestmark = pytest.mark.timeout(1500)
 
@@ -113,7 +112,7 @@ def test_airflow_from_a_git_url_runs_at_once_on_loopback_and_stops_whole(
     assert api.call("GET", "plugins/importErrors")["import_errors"] == []
     for private in ("api/v2/dags", "feedvault/"):
         with pytest.raises(HTTPError, match="401"):
-            urlopen(f"{url}/{private}")
+            open_directly(f"{url}/{private}")
     assert "feedvault" in interface_page(api)
     processes = working_in(tmp_path)
     ours = {process.pid for process in processes}
