@@ -42,6 +42,12 @@ def test_a_missing_or_wrong_declaration_is_overruled_by_the_bytes(text, encoding
     assert decode(page(text, declared).encode(encoding)) == page(text, declared)
 
 
+@pytest.mark.parametrize(("used", "declared"), [("koi8-r", "cp1251"), ("cp1251", "koi8-r")])
+def test_one_cyrillic_encoding_is_told_from_another(used, declared):
+    html = page(RUSSIAN, declared)
+    assert decode(html.encode(used)) == html
+
+
 @each_encoding
 def test_utf8_is_read_as_such_whatever_is_declared(text, encoding):
     html = page(text, encoding)

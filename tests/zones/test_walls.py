@@ -23,6 +23,8 @@ STAND_INS = [
     ("error page", "Sorry", "The page you were looking for doesn't exist."),
     ("error page", "Error establishing a database connection", ""),
     ("error page", "We’ll be back soon", "The site is down for maintenance."),
+    ("error page", "An error occurred", "Please try again later."),
+    ("consent wall", "Welcome", "This site uses cookies. Please accept them to continue."),
     ("error page", "Seite nicht gefunden", "Bitte nutzen Sie die Suche."),
     ("error page", "ページが見つかりません", "トップへ戻る"),
     ("parked domain", "harbour.example", "This domain may be for sale. Related searches: cranes"),
@@ -55,12 +57,50 @@ def test_an_error_is_seen_inside_the_sites_own_theme(theme):
         '<div class="paywall"><h2>Subscribe to continue reading</h2><a href="/s">Offers</a></div>',
         '<aside class="upgrade-cta"><h2>This post is for paying subscribers only</h2></aside>',
         '<div class="offer"><p>Cet article est réservé aux abonnés.</p></div>',
+        "<p>You have reached your limit of free articles.</p>",
+        "<p>To read the full article, please subscribe or log in.</p>",
+        '<div class="paywall"><p>Tilaa nyt ja jatka lukemista.</p></div>',
+        '<script type="application/ld+json">{"@type": "NewsArticle", '
+        '"isAccessibleForFree": "False"}</script>',
     ],
 )
 def test_a_paywall_stub_is_flagged_and_keeps_its_opening(theme, offer):
     page = Post(ESSAY.title, f"<p>{OPENING}</p>{offer}", OPENING).extracted(theme)
     assert page.reason.startswith("paywall")
     assert page.text.startswith(OPENING)
+
+
+@pytest.mark.parametrize("item", [ITEM, {}], ids=["item", "no item"])
+def test_an_error_page_is_flagged_however_much_else_it_offers(item):
+    other = "<p>The regatta was put off for a week, as there was no wind at all on the day.</p>"
+    page = extract(f"<title>Page not found | Harbour</title><h1>Sorry</h1>{other * 40}", **item)
+    assert page.reason.startswith("error page")
+
+
+def test_an_error_page_that_links_to_the_item_is_not_the_item():
+    latest = f'<div><a href="/crane">{ESSAY.title}</a></div>'
+    page = extract(f"<title>Not found</title><p>That page doesn't exist.</p>{latest}", **ITEM)
+    assert page.reason.startswith("error page")
+
+
+def test_a_consent_wall_under_the_items_own_headline_is_flagged():
+    wall = Post.of(ESSAY.title, "We use cookies. To go on, accept all or manage preferences.")
+    assert wall.extracted("static", **ITEM).reason.startswith("consent wall")
+
+
+def test_the_items_words_in_a_menu_do_not_excuse_an_unknown_error_page():
+    page = "<h1>Sidan saknas</h1><p>Sidan du letar efter finns inte längre hos oss.</p>"
+    menu = '<ul><li><a href="/c">Steam</a><li><a href="/f">Flood</a></ul>'
+    assert extract(menu + page, **ITEM).reason.startswith("unrelated page")
+
+
+def test_a_dated_article_about_an_error_needs_no_item_to_be_believed():
+    post = Post.of("Our new 404 page", "It says page not found, and shows a gull with a map.")
+    dated = '<meta property="article:published_time" content="2024-03-05">'
+    assert (
+        extract(f"{dated}<title>{post.title}</title><h1>{post.title}</h1>{post.body}").reason
+        is None
+    )
 
 
 def test_a_page_with_none_of_the_items_words_is_flagged():
@@ -80,6 +120,7 @@ SHORT_ARTICLES = [
     Post.of("Down on Sunday", "The tide service will be down for maintenance from six."),
     Post.of("The old domain is for sale", "Buy this domain if you like: we have moved."),
     Post.of("Reading week", "The library stays open late for all who want to keep reading."),
+    Post.of("New letter", "It starts in May.", "Subscribe to keep up with the harbour."),
     Post.of("Lost dinghy", "The owner could not be found, so it is in the shed."),
     Post.of("500 days at sea", "They came home on Tuesday, and something went wrong at once."),
 ]

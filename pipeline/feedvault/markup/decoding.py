@@ -97,23 +97,29 @@ def _decode_invalid_utf8(data: bytes, content_type: str | None) -> str:
 
 def _legacy_encoding(sample: bytes, declared: list[str]) -> str:
     """The first encoding that gives sensible text, of those declared, Latin and detected."""
-    sensible = (name for name in declared if _garbled_share(sample, name) <= GARBLED_SHARE)
-    believed = next(sensible, None)
+    believed = next((name for name in declared if _is_sensible(sample, name)), None)
     if believed and not (believed == WESTERN and _is_far_from_western(sample)):
         return believed
     for name in ALPHABETS:  # detectors often confuse these on a short text
-        if (
-            _strangers(sample, name) <= FEW_STRANGERS
-            and _garbled_share(sample, name) <= GARBLED_SHARE
-        ):
+        if _strangers(sample, name) <= FEW_STRANGERS and _is_sensible(sample, name):
             return name
 
     def faults(name: str) -> tuple[float, bool]:
-        letters = _ACCENT.findall(sample.decode(name, "replace"))
-        shouts = 2 * sum(map(str.isupper, letters)) > len(letters)  # as KOI8 makes other scripts do
-        return max(_garbled_share(sample, name), GARBLED_SHARE), shouts
+        return max(_garbled_share(sample, name), GARBLED_SHARE), _shouts(sample, name)
 
     return believed or min([*_detected(sample), *declared, WESTERN], key=faults)
+
+
+def _is_sensible(sample: bytes, name: str) -> bool:
+    garbled = _garbled_share(sample, name)
+    swapped = garbled > 0 and name.startswith(("koi8", "cp1251")) and _shouts(sample, name)
+    return garbled <= GARBLED_SHARE and not swapped
+
+
+def _shouts(sample: bytes, name: str) -> bool:
+    """KOI8 has its capitals where other encodings have their small letters."""
+    letters = _ACCENT.findall(sample.decode(name, "replace"))
+    return 2 * sum(map(str.isupper, letters)) > len(letters)
 
 
 def _is_far_from_western(sample: bytes) -> bool:

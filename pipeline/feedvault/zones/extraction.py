@@ -52,6 +52,8 @@ def extract(
     No page raises an error. One that is unreadable, over a limit or not an article comes back with
     a `confidence` below GOOD_CONFIDENCE and a `reason`.
     """
+    if not isinstance(html, bytes | bytearray | str):
+        raise UsageError(f"extract needs a page's bytes or text, not {type(html).__name__}")
     if method is not None and method not in METHODS:
         raise UsageError(f"Unknown extraction method {method!r}: use {' or '.join(METHODS)}")
     try:

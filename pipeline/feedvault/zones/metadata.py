@@ -41,6 +41,7 @@ class Metadata:
     base_url: str | None
     stylesheets: tuple[str, ...]
     article_body: str | None
+    for_subscribers: bool
 
 
 def read_metadata(root: Element, url: str | None) -> Metadata:
@@ -83,6 +84,8 @@ def read_metadata(root: Element, url: str | None) -> Metadata:
         base_url=base,
         stylesheets=_stylesheets(tags["link"], tags["style"], base),
         article_body=next(_strings(article.get("articleBody")), None),
+        for_subscribers=str(article.get("isAccessibleForFree")).lower() == "false"
+        or "locked" in declared(["article:content_tier"]),
     )
 
 

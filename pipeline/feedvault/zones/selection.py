@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from feedvault.errors import PageError
 from feedvault.markup.dom import body_of, parse
 from feedvault.markup.text import element_text
 from feedvault.semantics.tokens import words
@@ -102,7 +103,10 @@ def _channel_evidence(layout: Layout, odds: Values, template: Template) -> Value
 
 def _feed_evidence(layout: Layout, odds: Values, content: str) -> Values | None:
     """The page stays the authority: the feed only makes doubtful blocks more or less likely."""
-    text = words(element_text(body_of(parse(content))))
+    try:
+        text = words(element_text(body_of(parse(content))))
+    except PageError:
+        return None
     if len(text) < MIN_CONTENT_WORDS:
         return None
     alignment = align(layout.outline.blocks, text)

@@ -1,65 +1,121 @@
 """Pages that stand where an article should be: walls, stubs, parked domains and errors.
 
-A phrase counts only on a page with little text, and not when the feed's item uses it too, since
-an article may be about cookies or about error 404.
+A phrase counts only in a heading or on a page with little text, and not when the feed's item uses
+it too, since an article may be about cookies or about error 404.
 """
 
 import re
 from collections.abc import Sequence
 
 from feedvault.markup.text import element_text
+from feedvault.semantics.tokens import words
 from feedvault.zones.hints import hint
+from feedvault.zones.matching import match
 from feedvault.zones.reading import Reading
 from feedvault.zones.selection import Selection
-from feedvault.zones.wall_phrases import WALLS
+from feedvault.zones.wall_phrases import CONSENT, ERROR, PAYWALL, PRIVACY_SUBJECT, WALLS
 
 NEARBY_BLOCKS = 6
+ITEM_NGRAMS = 4  # a text with this many of the item's n-grams is the item's
+HEADING_SHARE = 0.5  # an error's heading says little else
+STUB_MAX_CHARS = 600
 UNRELATED_MAX_CHARS = 1500
 UNRELATED_MIN_CONCEPTS = 4
 MAX_SEEN_CHARS = 6000
 OFFERS = hint("promotion", "overlay")
+
+_GATE_CLASS = re.compile("(?<!no-)(?:pay|reg)-?wall", re.IGNORECASE)
 
 
 def obstacle(reading: Reading, selection: Selection) -> str | None:
     """Why this page is not the article that was asked for, or None if it seems to be."""
     chosen = selection.blocks
     chars = sum(len(reading.outline.blocks[at].text) for at in chosen)
-    possible = [wall for wall in WALLS if chars <= wall.max_chars]
-    if not possible:
+    is_item = _has_items_text(reading, chosen) or _has_items_headline(reading)
+    if reason := _said(reading, chosen, chars, is_item) or _marked_stub(reading, chosen, chars):
+        return reason
+    if is_item:
         return None
-    is_item = _shows_item(reading, chosen)
-    item_text = _plain(f"{reading.title}\n{reading.summary}") if is_item else ""
-    prominent, overlaid = _prominent_text(reading, chosen)
-    for wall in possible:
-        if wall.shows_article or not is_item:
-            seen = f"{prominent}\n{overlaid}" if wall.shows_article else prominent
-            found = dict.fromkeys(re.findall("|".join(wall.phrases), seen, re.MULTILINE))
-            phrases = [phrase for phrase in found if phrase not in item_text]
-            if len(phrases) >= wall.min_phrases:
-                return f'{wall.reason}: the page says "{phrases[0]}"'
-    if selection.zone is None and not is_item:
-        return "no article: the page has no text"
-    if chars <= UNRELATED_MAX_CHARS and _is_unrelated(reading):
+    if reason := _announced_error(reading):
+        return reason
+    if selection.zone is None:
+        unmatched = selection.method == "density" and reading.outline.blocks
+        return f"no article: the page has no {'signifier' if unmatched else 'text'}"
+    if chars <= UNRELATED_MAX_CHARS and _is_unrelated(reading, chosen):
         return "unrelated page: it has none of the item's words"
     return None
 
 
-def _shows_item(reading: Reading, chosen: Sequence[int]) -> bool:
-    """Whether the headline or the text is the item's, by evidence from outside the page."""
-    if not reading.from_item:
+def _said(reading: Reading, chosen: Sequence[int], chars: int, is_item: bool) -> str | None:
+    """The wall whose phrases a short page uses. Only two kinds stand under the item's headline."""
+    possible = [wall for wall in WALLS if chars <= wall.max_chars]
+    if not possible:
+        return None
+    item_text = _plain(f"{reading.title}\n{reading.summary}") if is_item else ""
+    prominent, overlaid = _prominent_text(reading, chosen)
+    for wall in possible:
+        if wall is PAYWALL:
+            reason = wall.said_in(f"{prominent}\n{overlaid}", item_text)
+        elif not is_item:
+            reason = wall.said_in(prominent)
+        elif wall is CONSENT and not _has_items_text(reading, chosen):
+            text = _plain("\n".join(reading.outline.blocks[at].text for at in chosen))
+            reason = None if re.search(PRIVACY_SUBJECT, item_text) else wall.said_in(text)
+        else:
+            continue
+        if reason:
+            return reason
+    return None
+
+
+def _marked_stub(reading: Reading, chosen: Sequence[int], chars: int) -> str | None:
+    """Markup tells of a paywall in any language. Whole articles have it too, but are longer."""
+    if not chosen or chars > STUB_MAX_CHARS:
+        return None
+    near = range(chosen[0] + 1, chosen[-1] + NEARBY_BLOCKS)
+    gates = (box for box in reading.outline.boxes if box.start in near and box.end > box.start)
+    if reading.metadata.for_subscribers or any(_GATE_CLASS.search(box.classes) for box in gates):
+        return f"{PAYWALL.reason}: the page is marked as for subscribers, and shows little"
+    return None
+
+
+def _announced_error(reading: Reading) -> str | None:
+    """An error page may go on to offer any amount of other articles."""
+    for heading in map(_plain, _headings(reading)):
+        for part in re.split(" [-–—|·»] ", heading):
+            if sum(map(len, ERROR.phrases_in(part))) > HEADING_SHARE * len(part):
+                return ERROR.said_in(part)
+    return None
+
+
+def _has_items_text(reading: Reading, chosen: Sequence[int]) -> bool:
+    return reading.from_item and sum(reading.anchors.ngrams[at] for at in chosen) >= ITEM_NGRAMS
+
+
+def _has_items_headline(reading: Reading) -> bool:
+    """With no item, a page that gives its time of publication is believed about its title."""
+    if reading.headline is None or not (reading.from_item or reading.metadata.published_at):
         return False
-    if sum(reading.anchors.ngrams[at] for at in chosen) >= 4:
-        return True
-    if reading.headline is None:
-        return False
-    shown = _plain(reading.outline.blocks[reading.headline].text)
-    title = _plain(reading.title or "")
+    block = reading.outline.blocks[reading.headline]
+    shown, title = _plain(block.text), _plain(reading.title or "")
+    if block.link_chars and not ERROR.phrases_in(title) and _announced_error(reading):
+        return False  # it is in the error page's list of the latest posts
     return bool(title) and (title in shown or (shown in title and 2 * len(shown) > len(title)))
 
 
-def _is_unrelated(reading: Reading) -> bool:
-    enough = reading.from_item and len(reading.signifiers.concepts) >= UNRELATED_MIN_CONCEPTS
-    return enough and not any(reading.anchors.both) and not any(reading.matches.both)
+def _is_unrelated(reading: Reading, chosen: Sequence[int]) -> bool:
+    """A word of the item's in a menu or a sidebar proves nothing."""
+    if not reading.from_item or len(reading.signifiers.concepts) < UNRELATED_MIN_CONCEPTS:
+        return False
+    texts = [*(reading.outline.blocks[at].text for at in chosen), *_headings(reading)]
+    return not any(match(list(map(words, texts)), reading.signifiers, reading.language).both)
+
+
+def _headings(reading: Reading) -> list[str]:
+    """The page's title, and its headline if it has one."""
+    title = reading.root.findtext("head/title") or ""
+    blocks, headline = reading.outline.blocks, reading.headline
+    return [title] if headline is None else [title, blocks[headline].text]
 
 
 def _prominent_text(reading: Reading, chosen: Sequence[int]) -> tuple[str, str]:
@@ -69,9 +125,7 @@ def _prominent_text(reading: Reading, chosen: Sequence[int]) -> tuple[str, str]:
     """
     outline, in_comments = reading.outline, reading.in_comments()
     start, end = (chosen[0], chosen[-1] + NEARBY_BLOCKS) if chosen else (0, 3 * NEARBY_BLOCKS)
-    prominent, overlaid = [reading.root.findtext("head/title") or ""], []
-    if reading.headline is not None:
-        prominent.append(outline.blocks[reading.headline].text)
+    prominent, overlaid = _headings(reading), []
     for at, block in enumerate(outline.blocks[start : end + 1], start):
         around = (outline.boxes[box].hints for box in outline.ancestry(block.box))
         if chosen and at not in chosen and any(hints & hint("overlay") for hints in around):
