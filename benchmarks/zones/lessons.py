@@ -67,7 +67,7 @@ def lessons_of(pages: list[tuple[Case, Reading]]) -> Iterator[Lesson]:
 
 def _body_labels(case: Case, layout: Layout) -> Flags:
     blocks = layout.outline.blocks
-    wanted = np.array(align(blocks, words(case.labels["body"])).covered) >= 0.6
+    wanted = align(blocks, words(case.labels["body"])).covered >= 0.6
     lines = {tuple(words(line)) for line in case.labels["body"].splitlines()}
     found = np.flatnonzero(wanted)
     for at in range(found[0], found[-1]) if len(found) else ():  # too short to be aligned

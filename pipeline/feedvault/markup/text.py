@@ -18,11 +18,14 @@ UNSEEN_TAGS = frozenset(
 
 _BREAK = "\0"  # the parser lets no NUL through, so it is free to mark the end of a block
 _LINE = "\1"
+_WORD_BREAK = re.compile(rf"<(?=/?(?i:br|{'|'.join(sorted(BLOCK_TAGS))})\b)")
 _BREAKS = re.compile(" ?(?:[\0\1] ?)+")
 
 
 def squeeze(text: str) -> str:
     """One line, with single spaces and no control characters."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return printable(" ".join(text.split()))
 
 
@@ -45,6 +48,13 @@ def plain_text(html: str) -> str:
     if "<" not in html and "&" not in html:
         return squeeze(html)
     return element_text(body_of(parse(f"<body>{html}")))
+
+
+def loose_text(html: str) -> str:
+    """The text of a long HTML fragment, with its white space left untidy for the sake of speed."""
+    body = body_of(parse("<body>" + _WORD_BREAK.sub(" <", html)))
+    etree.strip_elements(body, *UNSEEN_TAGS, with_tail=False)
+    return etree.tostring(body, method="text", encoding="unicode")
 
 
 def _marked_text(element: Element) -> str:

@@ -6,6 +6,8 @@ script and the commonest words leave the answer open.
 
 import re
 from collections import Counter
+from itertools import groupby
+from operator import itemgetter
 
 from feedvault.semantics.tokens import words
 
@@ -64,7 +66,9 @@ OWN_LETTERS = {
     "ru": "ыэё",
     "uk": "їєґ",
 }
-_COMMONEST = {language: frozenset(listed.split()) for language, listed in COMMONEST_WORDS.items()}
+_USES = [(word, code) for code, listed in COMMONEST_WORDS.items() for word in listed.split()]
+_USERS = {word: [code for _, code in uses] for word, uses in groupby(sorted(_USES), itemgetter(0))}
+_ANY_SCRIPT = re.compile("[\u0370-\u1fff\u3041-\ud7af]")
 _FOREIGN_LETTER = re.compile(r"[^\W\d_a-zA-Zé½¼¾]")
 _TAG = re.compile(r"\s*([A-Za-z]{2,3})(?:[-_,;\s]|$)")
 
@@ -83,12 +87,13 @@ def detect_language(text: str, declared: str | None = None, *, quick: bool = Fal
     """
     declared = primary_language(declared)
     sample = text[:SAMPLE_CHARS]
-    if not sample.isascii() and (by_script := _by_script(sample)):
+    if _ANY_SCRIPT.search(sample) and (by_script := _by_script(sample)):
         return declared if (by_script, declared) == ("zh", "ja") else by_script
     found = words(sample)
     if sum(map(len, found)) < MIN_LETTERS:
         return declared
-    for votes in map(_votes, (sample, text[:LONGER_SAMPLE_CHARS])):
+    for part in (sample, text[:LONGER_SAMPLE_CHARS]):
+        votes = _votes(part, found if part == sample else words(part))
         if verdict := _clear_winner(votes, declared, min(len(found) / 8, 6)):
             return verdict
     (leader, most), (_, second) = votes.most_common(2)
@@ -100,20 +105,22 @@ def detect_language(text: str, declared: str | None = None, *, quick: bool = Fal
     return _by_model(sample) or declared
 
 
-def _votes(sample: str) -> Counter[str]:
+def _votes(sample: str, used: list[str]) -> Counter[str]:
     """Each of a language's commonest words and own letters that the text uses is a vote for it."""
-    used = set(words(sample))
-    votes = Counter({language: len(used & common) for language, common in _COMMONEST.items()})
+    votes = dict.fromkeys(COMMONEST_WORDS, 0)
+    for word in _USERS.keys() & used:
+        for language in _USERS[word]:
+            votes[language] += 1
     if not sample.isascii():
-        letters = set(sample)
-        votes.update({code: len(letters & set(own)) for code, own in OWN_LETTERS.items()})
-    return votes
+        for language, own in OWN_LETTERS.items():
+            votes[language] += sum(map(sample.__contains__, own))
+    return Counter(votes)
 
 
 def _clear_winner(votes: Counter[str], declared: str | None, expected: float) -> str | None:
     """With fewer votes than `expected`, the leader may only be a relative of the true language."""
     (leader, most), (_, second) = votes.most_common(2)
-    if declared and declared not in _COMMONEST:
+    if declared and declared not in COMMONEST_WORDS:
         return "en" if leader == "en" and most >= 2 * second + MIN_VOTES else declared
     if declared and votes[declared] and votes[declared] >= most - 1:
         return declared

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from feedvault.semantics.language import detect_language, primary_language
 from feedvault.semantics.tokens import is_unspaced, stems, stop_words, tokens, words
 
-NGRAM_WORDS = 3
 MAX_CONCEPTS = 24
 MAX_NGRAMS = 96
 MAX_CHARS = 2000  # some feeds put the whole article in the description
@@ -46,7 +45,8 @@ def signifiers_of(
 
 
 def ngrams_of(sequence: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    return zip(*(sequence[offset:] for offset in range(NGRAM_WORDS)), strict=False)
+    """The runs of three words."""
+    return zip(sequence, sequence[1:], sequence[2:], strict=False)
 
 
 def _concepts(text: str, language: str) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ UNSPACED = (
 )
 # Python's \w leaves out combining marks, which would cut Indic and vowelled words into pieces.
 MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff"
+WESTERN = "cp1252"
 STEMMER_ALIASES = {"nb": "no", "nn": "no"}
 
 _ASCII_TO_WORDS = bytes(
@@ -58,10 +59,30 @@ def stop_words(language: str | None) -> frozenset[str]:
 
 def _split(text: str, width: int) -> list[str]:
     """A byte table and `split` are several times faster than a pattern that finds words."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).lower()
-        text = _UNUSUAL_RUN.sub(lambda run: _spaced(run[0], width), text)
-    return text.encode().translate(_ASCII_TO_WORDS).decode().split()
+    if text.isascii():
+        return text.encode().translate(_ASCII_TO_WORDS).decode().split()
+    western = text.encode(WESTERN, "ignore")
+    if len(western) == len(text) and 0 not in (folded := western.translate(_western_to_words())):
+        return folded.decode(WESTERN).split()
+    return _folded(text, width).split()
+
+
+def _folded(text: str, width: int) -> str:
+    text = unicodedata.normalize("NFKC", text).lower()
+    text = _UNUSUAL_RUN.sub(lambda run: _spaced(run[0], width), text)
+    return text.encode().translate(_ASCII_TO_WORDS).decode()
+
+
+@cache
+def _western_to_words() -> bytes:
+    """`_folded` as a byte table, with 0 for the few characters, such as ½, that need more."""
+
+    def folded(byte: int) -> bytes:
+        text = _folded(bytes([byte]).decode(WESTERN, "replace"), 1)
+        single = (" " if text.isspace() else text).encode(WESTERN, "replace")
+        return single if len(single) == 1 and single != b"?" else b"\0"
+
+    return b"".join(map(folded, range(256)))
 
 
 @lru_cache(maxsize=1024)
@@ -78,7 +99,8 @@ def _stemmer(language: str) -> "Stemmer.Stemmer | None":
     known = vars(_stemmers)
     if language not in known:
         try:
-            known[language] = Stemmer.Stemmer(STEMMER_ALIASES.get(language, language))
+            # With no cache, whose upkeep costs more than stemming does.
+            known[language] = Stemmer.Stemmer(STEMMER_ALIASES.get(language, language), 0)
         except (KeyError, UnicodeError):
             known[language] = None
     return known[language]

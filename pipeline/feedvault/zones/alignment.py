@@ -1,49 +1,61 @@
 """Laying a known text, such as a feed item's content, over a page's blocks."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain
 
+import numpy as np
+from numpy.typing import NDArray
+
+from feedvault.zones.layout import Values
 from feedvault.zones.outline import Block
 
 SHINGLE_WORDS = 4
+MIXER = 1_000_003  # odd, so that a shingle's hash depends on the order of its words
 
 
 @dataclass(frozen=True)
 class Alignment:
     """The share of each block's words that the text covers, and the share of the text found."""
 
-    covered: list[float]
+    covered: Values
     found: float
 
 
 def align(blocks: Sequence[Block], text: Sequence[str]) -> Alignment:
     """Match runs of words, the longest first, so that a teaser cannot claim the article's words."""
+    sizes = np.array([len(block.words) for block in blocks], dtype=np.intp)
     page = list(chain.from_iterable(block.words for block in blocks))
-    width = max(min(SHINGLE_WORDS, len(text)), 1)
-    unclaimed = Counter(_shingles(text, width))
-    total = unclaimed.total()
-    shingles = _shingles(page, width)
-    runs, position = [], 0
-    for known, run in groupby(map(unclaimed.__contains__, shingles)):
-        length = len(list(run))
-        if known:
-            runs.append(range(position, position + length))
-        position += length
-    marks, mark = bytearray(len(page)), b"\1" * width
-    runs.sort(key=len, reverse=True)
-    for start in chain.from_iterable(runs):
-        if unclaimed[shingles[start]]:
-            unclaimed[shingles[start]] -= 1
-            marks[start : start + width] = mark
-    covered, position = [], 0
-    for block in blocks:
-        end = position + len(block.words)
-        covered.append(marks.count(1, position, end) / max(len(block.words), 1))
-        position = end
-    return Alignment(covered, 1 - unclaimed.total() / total if total else 0.0)
+    width = min(SHINGLE_WORDS, len(text))
+    if not 0 < width <= len(page):
+        return Alignment(np.zeros(len(blocks)), 0.0)
+    wanted = _shingles(text, width)
+    claimed = _claims(_shingles(page, width), wanted)
+    marked = np.zeros(len(page) + 1, dtype=np.intp)
+    for offset in range(width):
+        marked[claimed + offset + 1] = 1
+    running, ends = marked.cumsum(), sizes.cumsum()
+    covered = (running[ends] - running[ends - sizes]) / np.maximum(sizes, 1)
+    return Alignment(covered, len(claimed) / len(wanted))
 
 
-def _shingles(words: Sequence[str], width: int) -> list[tuple[str, ...]]:
-    return list(zip(*(words[offset:] for offset in range(width)), strict=False))
+def _shingles(words: Sequence[str], width: int) -> NDArray[np.int64]:
+    """A hash of each run of `width` words."""
+    hashes = np.fromiter(map(hash, words), np.int64, len(words))
+    shingles = hashes
+    for offset in range(1, width):
+        shingles = shingles[:-1] * MIXER + hashes[offset:]
+    return shingles
+
+
+def _claims(page: NDArray[np.int64], wanted: NDArray[np.int64]) -> NDArray[np.intp]:
+    """The places on the page that get a wanted shingle, each only as often as it is wanted."""
+    kinds, supply = np.unique(wanted, return_counts=True)
+    kind = kinds.searchsorted(page).clip(max=len(kinds) - 1)
+    known = kinds[kind] == page
+    places = np.flatnonzero(known)
+    run = (~known).cumsum()[places]
+    queue = places[np.lexsort((-np.bincount(run)[run], kind[places]))]
+    asked = kind[queue]
+    turn = np.arange(len(queue)) - asked.searchsorted(asked)
+    return np.asarray(queue[turn < supply[asked]])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 
 from feedvault.markup.dom import Element, printable
-from feedvault.markup.text import BLOCK_TAGS
+from feedvault.markup.text import BLOCK_TAGS, squeeze
 from feedvault.urls import absolute
 from feedvault.zones.hints import FURNITURE, UNSEEN, hint, hints_of
 from feedvault.zones.outline import HEADINGS, Boundary, Box, Outline
@@ -53,7 +53,7 @@ def clean(
         zone = outline.boxes[zone].parent
     writer = _Writer(outline, zone, chosen, base_url)
     writer.write_box(zone)
-    html = printable("".join(writer.out)).strip()
+    html = "".join(writer.out).strip()
     return Cleaned(html, tuple(writer.links), tuple(writer.images))
 
 
@@ -108,19 +108,22 @@ class _Writer:
         self.has_text, self.writing = block is not None, block in self.chosen
         if block is not None:
             self.next_block = block + 1
-        self.run = [start for start, _ in self.open]
+        self.run = [start for start, _ in self.open] if self.open else []
 
     def end(self) -> None:
         if self.has_content:
-            run = "".join([*self.run, *(end for _, end in reversed(self.open))])
-            run = run if self.in_pre else " ".join(run.split()).removesuffix("<br>")
+            for _, end_tag in reversed(self.open):
+                self.run.append(end_tag)
+            run = "".join(self.run)
+            run = printable(run) if self.in_pre else squeeze(run).removesuffix("<br>")
             bare = self.holder in TEXT_HOLDERS or self.holder in ("tr", "figure")
             again = bare and not self.out[-1].endswith((">", "\n")) and self.out[-1]
             self.out.append(f"<br>{run}" if again else run if bare else f"<p>{run}</p>\n")
         self.run, self.has_content = [], False
 
     def write_content(self, element: Element) -> None:
-        self.write_text(element.text)
+        if self.writing:
+            self.write_text(element.text)
         for child in element:
             if (box := self.box_of.get(child)) is not None:
                 self.end()
@@ -131,10 +134,11 @@ class _Writer:
                 self.begin((child, True))
             else:
                 self.write_inline(child, str(child.tag))
-            self.write_text(child.tail)
+            if self.writing:
+                self.write_text(child.tail)
 
     def write_text(self, text: str | None) -> None:
-        if text and self.writing:
+        if text:
             self.run.append(escape(text, quote=False))
             self.has_content = True
 
@@ -200,5 +204,7 @@ def _is_skipped(element: Element, tag: str, holder: str) -> bool:
 
 
 def _start_tag(element: Element, tag: str) -> str:
-    numbers = ((name, element.get(name, "")) for name in NUMBER_ATTRIBUTES.get(tag, ()))
+    if tag not in NUMBER_ATTRIBUTES:
+        return f"<{tag}>"
+    numbers = ((name, element.get(name, "")) for name in NUMBER_ATTRIBUTES[tag])
     return "<" + tag + "".join(f' {k}="{v}"' for k, v in numbers if v.isdecimal()) + ">"

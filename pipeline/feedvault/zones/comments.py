@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import takewhile
 
 from feedvault.markup.dom import Element
@@ -114,9 +115,10 @@ def _own_elements(unit: Box, starts: set[Element]) -> Iterator[Element]:
 def _marked_signature(elements: Iterable[Element]) -> tuple[str | None, datetime | None]:
     name = posted_at = None
     for element in elements:
-        if element.tag in ("time", "abbr") or "date" in element.get("class", ""):
+        classes = element.get("class", "")
+        if "date" in classes or element.tag in ("time", "abbr"):
             posted_at = posted_at or date_in(element)
-        elif name is None and _names_someone(element):
+        elif name is None and (_is_name_class(classes) or _is_name_tag(element)):
             inner = next(element.iterdescendants("cite", "b", "strong", "a", "span"), element)
             text = element_text(inner) or element_text(element)
             text = _VERB.split(text)[0].strip()
@@ -127,11 +129,13 @@ def _marked_signature(elements: Iterable[Element]) -> tuple[str | None, datetime
     return name, posted_at
 
 
-def _names_someone(element: Element) -> bool:
-    if element.tag == "cite" or element.get("itemprop") == "author":
-        return True
-    classes = element.get("class")
-    return bool(classes and "avatar" not in classes and NAME_CLASS.search(classes))
+def _is_name_tag(element: Element) -> bool:
+    return element.tag == "cite" or element.get("itemprop") == "author"
+
+
+@lru_cache(maxsize=1024)
+def _is_name_class(classes: str) -> bool:
+    return "avatar" not in classes and bool(NAME_CLASS.search(classes))
 
 
 def _written_name(signature: list[str]) -> str | None:

@@ -92,11 +92,13 @@ def _signposts(layout: Layout, odds: Values) -> Flags:
     blocks = layout.outline.blocks
     found = np.zeros(len(blocks), dtype=bool)
     onward = np.append(layout.inward > 0.7, False)
-    for at in np.flatnonzero((odds > -PLAIN - BARE) & (layout.chars < SIGNPOST_CHARS)).tolist():
+    leads_on = (layout.linked > 0) | onward[1:]
+    doubted = leads_on & (odds > -PLAIN - BARE) & (layout.chars < SIGNPOST_CHARS)
+    for at in np.flatnonzero(doubted).tolist():
         text = blocks[at].text
         if onward[at] and text.isupper() and len(blocks[at].opening) > 4:
             found[at] = True
-        elif SIGNPOST.match(text) and (blocks[at].links or onward[at + 1]):
+        elif SIGNPOST.match(text):
             end = at + 1
             while onward[end] and not blocks[at].links:  # it heads a list of links
                 end += 1
@@ -109,10 +111,11 @@ def _signups(layout: Layout, odds: Values) -> Flags:
     likely = layout.by_box(odds > 0)
     small = (layout.end - layout.start <= SIGNUP_BLOCKS) & (likely > 0) & (likely < likely[0])
     found = np.zeros(len(odds), dtype=bool)
-    for box in (layout.outline.boxes[at] for at in np.flatnonzero(small)):
+    for at in np.flatnonzero(small).tolist():
+        box = layout.outline.boxes[at]
         if box.tag not in PARTS_OF_A_BODY and not box.hints & hint("body", "article"):
-            asked = (field.get("type") for field in box.element.iter("input"))
-            found[box.start : box.end] |= "email" in asked
+            for field in box.element.iter("input"):
+                found[box.start : box.end] |= field.get("type") == "email"
     return found
 
 
@@ -155,12 +158,17 @@ def trimmed(outline: Outline, headline: int | None, chosen: list[int]) -> list[i
 
 
 def with_whole_tables(outline: Outline, headline: int | None, chosen: list[int]) -> list[int]:
-    """A table of data with rows missing would mislead, so one that is half taken is all taken."""
+    """A table of data with rows missing would mislead, so it is taken whole.
+
+    That needs half of it to be taken already, or only some if the article goes on around it.
+    """
     taken = set(chosen)
     for box in outline.boxes:
         if box.tag == "table" and (headline is None or not box.holds(headline)):
             held = range(box.start, box.end)
-            if 2 * len(taken.intersection(held)) >= len(held) and _holds_data(outline, box):
+            count = len(taken.intersection(held))
+            is_amid = count and chosen[0] < box.start and box.end <= chosen[-1]
+            if (is_amid or 2 * count >= len(held)) and _holds_data(outline, box):
                 taken.update(held)
     return sorted(taken)
 

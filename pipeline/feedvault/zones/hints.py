@@ -5,7 +5,7 @@ thousands of them.
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 # A word that ends in `*` also matches inside longer words, as in `relatedposts`.
 VOCABULARY = {
@@ -58,6 +58,7 @@ BITS = {name: 1 << position for position, name in enumerate(VOCABULARY)}
 UNSEEN = 1 << len(BITS)  # not for sighted readers, or not part of the text: skipped altogether
 
 
+@cache
 def hint(*names: str) -> int:
     return sum(BITS[name] for name in names)
 
@@ -105,7 +106,7 @@ _INSIDE = re.compile(
 )
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32_768)
 def hints_of(names: str) -> int:
     """The hints in an attribute's value, such as `entry-content clearfix`."""
     found = 0
@@ -121,15 +122,14 @@ def _name_hints(name: str) -> int:
     if _DESCRIPTIVE.match(name):
         return 0
     found, previous = 0, ""
-    for word in _PART.findall(name):
-        found |= _word_hints(word) | _WHOLE.get((previous + word).lower(), 0)
+    for word in map(str.lower, _PART.findall(name)):
+        found |= _word_hints(word) | _WHOLE.get(previous + word, 0)
         previous = word
     return found
 
 
 @lru_cache(maxsize=32_768)
 def _word_hints(word: str) -> int:
-    word = word.lower()
     if word.startswith("commentary"):
         return 0
     return _WHOLE.get(word) or sum({_WHOLE[stem] for stem in _INSIDE.findall(word)})

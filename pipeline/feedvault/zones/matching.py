@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from operator import add
 
 from feedvault.semantics.signifiers import Signifiers, ngrams_of
@@ -34,7 +34,7 @@ class Matches:
 
 def match(texts: list[list[str]], signifiers: Signifiers, language: str | None) -> Matches:
     """Matches in the words of each text, with concepts found by their stems."""
-    forms = _forms(signifiers.concepts, set(chain.from_iterable(texts)), language)
+    forms = _forms(signifiers.concepts, set().union(*texts), language)
     return _count(texts, forms, signifiers)
 
 

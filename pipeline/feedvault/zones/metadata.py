@@ -48,8 +48,8 @@ def read_metadata(root: Element, url: str | None) -> Metadata:
     meta: dict[str, list[str]] = {}
     tags: dict[object, list[Element]] = {"link": [], "script": [], "style": [], "base": []}
     for element in root.iter("meta", *map(str, tags)):
-        if element.tag != "meta":
-            tags[element.tag].append(element)
+        if (tag := element.tag) != "meta":
+            tags[tag].append(element)
         elif content := element.get("content"):
             get = element.get
             name = get("property") or get("name") or get("itemprop") or get("http-equiv") or ""

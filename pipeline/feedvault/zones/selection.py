@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from feedvault.errors import PageError
-from feedvault.markup.dom import body_of, parse
-from feedvault.markup.text import element_text
+from feedvault.markup.text import loose_text
 from feedvault.semantics.tokens import words
 from feedvault.zones.alignment import align
 from feedvault.zones.extent import (
@@ -104,13 +103,13 @@ def _channel_evidence(layout: Layout, odds: Values, template: Template) -> Value
 def _feed_evidence(layout: Layout, odds: Values, content: str) -> Values | None:
     """The page stays the authority: the feed only makes doubtful blocks more or less likely."""
     try:
-        text = words(element_text(body_of(parse(content))))
+        text = words(loose_text(content))
     except PageError:
         return None
     if len(text) < MIN_CONTENT_WORDS:
         return None
     alignment = align(layout.outline.blocks, text)
-    covered = np.array(alignment.covered) >= 0.7
+    covered = alignment.covered >= 0.7
     if alignment.found < MIN_CONTENT_FOUND or not covered.any():
         return None
     box = body_box(layout, np.where(covered, 9.0, NEVER))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from feedvault.zones.hints import hint
 from feedvault.zones.outline import HEADINGS, Box, Outline
@@ -18,10 +19,8 @@ COMMENT_CLASS = re.compile(
 )
 COMMENT_ID = re.compile(rf"((?:.*{_WORD}[-_a-z]{{0,10}}?|c))[-_]?\d+$", re.IGNORECASE)
 # Lists of comments on other articles, and the form for writing one.
-ELSEWHERE = re.compile(r"(?:recent|latest|last|popular|top)[-_]?comment", re.IGNORECASE)
-FORM = re.compile(
-    r"respond\b|comments?[-_]?(?:form|policy|rules|preview|notes|count|link)", re.IGNORECASE
-)
+ELSEWHERE = re.compile(r"(?:recent|latest|last|popular|top)[-_]?comment")
+FORM = re.compile(r"respond\b|comments?[-_]?(?:form|policy|rules|preview|notes|count|link)")
 COMMENTS_HEADING = re.compile(
     r"(?:\d+ |reader |user )?(?:comments?|responses?|replies|kommentare?|commentaires?|comentarios?"
     r"|comentários|commenti|komentarze|reacties|комментари\w+|评论|コメント|댓글)"
@@ -78,8 +77,8 @@ def _comment_context(outline: Outline, headline: int) -> list[int]:
         box = boxes[position]
         if box.end > box.start > headline:
             if box.hints & COMMENT or position < until:
-                names = f"{box.classes} {box.element.get('id', '')}"
-                if box.tag == "form" or ELSEWHERE.search(names) or _is_form(outline, box, names):
+                names = f"{box.classes} {box.element.get('id', '')}".lower()
+                if box.tag == "form" or ELSEWHERE.search(names) or _is_form(box, names):
                     position = box.after
                     continue
                 found.append(position)
@@ -90,7 +89,7 @@ def _comment_context(outline: Outline, headline: int) -> list[int]:
     return found
 
 
-def _is_form(outline: Outline, box: Box, names: str) -> bool:
+def _is_form(box: Box, names: str) -> bool:
     if box.end - box.start >= 15:
         return False
     return bool(FORM.search(names)) or (len(box.element) > 0 and box.element[0].tag == "form")
@@ -106,7 +105,7 @@ def _marked(outline: Outline, context: list[int]) -> list[int]:
         if numbered := COMMENT_ID.match(box.element.get("id", "")[:80]):
             kinds[box.tag, f"#{numbered[1]}"].append(position)
         if box.hints & COMMENT:
-            for name in dict.fromkeys(COMMENT_CLASS.findall(box.classes[:300])):
+            for name in _comment_classes(box.classes[:300]):
                 kinds[box.tag, "comment" if name.endswith("back") else name].append(position)
             if box.element.get("itemprop") == "comment":
                 kinds[box.tag, "itemprop"].append(position)
@@ -125,6 +124,11 @@ def _marked(outline: Outline, context: list[int]) -> list[int]:
         if len(repeated) > 1 and _coverage(outline, repeated) > 0.8 * _coverage(outline, best):
             return repeated
     return best
+
+
+@lru_cache(maxsize=1024)
+def _comment_classes(classes: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(COMMENT_CLASS.findall(classes)))
 
 
 def _without_wrappers(outline: Outline, members: list[int]) -> list[int]:

@@ -30,13 +30,15 @@ def outline_of(
     body = body_of(root)
     skipped = SKIPPED_TAGS - {"noscript"} if noscript else SKIPPED_TAGS
     reader = _Reader(body, host(url or "").removeprefix("www."), margins, skipped)
-    reader.read_content(body)
+    reader.read_content(body, body.text)
     return reader.finish()
 
 
 def is_hidden(element: Element) -> bool:
-    style = element.get("style")
-    return bool(style and _HIDING_STYLE.search(style)) or element.get("hidden") is not None
+    names = element.keys()
+    if "style" in names and _HIDING_STYLE.search(element.get("style", "")):
+        return True
+    return "hidden" in names
 
 
 class _Reader:
@@ -68,14 +70,20 @@ class _Reader:
         if not nested and (not text or text.isspace()) and tag not in ("td", "th"):
             self.boundary = (element, True)
             return
-        classes = element.get("class") or ""
-        hints = TAG_HINTS.get(tag, 0) | hints_of(classes) if classes else TAG_HINTS.get(tag, 0)
-        if not TELLING_ATTRIBUTES.isdisjoint(element.keys()):
-            hints |= _attribute_hints(element, tag, classes)
+        classes, hints = "", TAG_HINTS.get(tag, 0)
+        for name, value in element.items():
+            if name == "class":
+                classes = value
+                hints |= hints_of(value)
+            elif name in TELLING_ATTRIBUTES:
+                hints |= _attribute_hints(element, tag, name, value)
         outer, around, blocks, boxes = self.box, self.around, self.blocks, self.boxes
         if tag == "td" and classes == "gutter":  # the line numbers beside a listing
             hints |= UNSEEN
-        if hints and (hints & UNSEEN or (nested and self.is_margin(element, tag, hints))):
+        may_be_margin = hints & OUTSIDE_ARTICLES and nested and tag in CONTAINER_TAGS
+        if hints & UNSEEN or (
+            may_be_margin and self.margins and self.margins.take(element, hints, around)
+        ):
             self.boundary = (element, True)
             return
         box = Box(element, tag, outer, self.depth, hints, classes, len(blocks))
@@ -85,7 +93,7 @@ class _Reader:
         if tag == "pre" or (tag == "tr" and next(element.iter(*NOT_IN_A_DATA_ROW), None) is None):
             self.mode = tag
         if nested:
-            self.read_content(element)
+            self.read_content(element, text)
         elif text:
             self.add(text)
         if self.parts:
@@ -95,13 +103,8 @@ class _Reader:
         self.depth -= 1
         self.mode = ""
 
-    def is_margin(self, element: Element, tag: str, hints: int) -> bool:
-        if self.margins is None or not hints & OUTSIDE_ARTICLES or tag not in CONTAINER_TAGS:
-            return False
-        return self.margins.take(element, hints, self.around)
-
-    def read_content(self, element: Element) -> None:
-        text = element.text
+    def read_content(self, element: Element, text: str | None) -> None:
+        """`text` is the element's own, which lxml would decode again if it were asked again."""
         if text and (self.parts or self.mode or not text.isspace()):
             self.add(text)
         for child in element[:]:  # a slice is cheaper to make than lxml's iterator
@@ -115,7 +118,7 @@ class _Reader:
             elif tag not in self.skipped:
                 self.read_inline(child, tag)
             elif tag == "button" and self.boxes[self.box].tag in HEADINGS:
-                self.read_content(child)  # the question of an accordion
+                self.read_content(child, child.text)  # the question of an accordion
             text = child.tail
             if text and (self.parts or self.mode or not text.isspace()):
                 self.add(text)
@@ -137,7 +140,7 @@ class _Reader:
         elif tag in BLOCK_TAGS:
             self.read_phrase(element, tag)
             self.parts.append(_CELL_BREAK if self.mode == "tr" else _LINE_BREAK)
-        elif len(element) and element[0].tag in BLOCK_TAGS and not self.mode:
+        elif len(element) and not self.mode and element[0].tag in BLOCK_TAGS:
             self.read_box(element, tag)  # a `span` or a custom element that serves as a `div`
         elif not is_hidden(element):
             self.read_phrase(element, tag)
@@ -151,7 +154,7 @@ class _Reader:
             return
         self.inline_hints |= hints | _DATE if tag == "time" else hints
         if nested:
-            self.read_content(element)
+            self.read_content(element, text)
         elif text and (self.parts or self.mode or not text.isspace()):
             self.add(text)
 
@@ -197,21 +200,14 @@ class _Reader:
         self.emphasis_chars = self.inline_hints = 0
 
 
-def _attribute_hints(element: Element, tag: str, classes: str) -> int:
-    hints = 0
-    for name in element.keys():  # noqa: SIM118  # an element iterates over its children
-        if name in NAMING_ATTRIBUTES:
-            value = element.get(name, "")
-            # The id of a heading or its section is made of its words, and tells nothing.
-            if (
-                tag not in HEADINGS
-                and value.count("-") < 4
-                and (classes != "section" or value == "comments")
-            ):
-                hints |= hints_of(value.rstrip("0123456789"))
-        elif name in ("style", "hidden") and is_hidden(element):
-            hints |= _HIDDEN
-    return hints & ~UNSEEN
+def _attribute_hints(element: Element, tag: str, name: str, value: str) -> int:
+    if name not in NAMING_ATTRIBUTES:
+        return _HIDDEN if name == "hidden" or _HIDING_STYLE.search(value) else 0
+    # The id of a heading or its section is made of its words, and tells nothing.
+    if tag in HEADINGS or value.count("-") >= 4:
+        return 0
+    hints = hints_of(value.rstrip("0123456789")) & ~UNSEEN
+    return 0 if hints and value != "comments" and element.get("class") == "section" else hints
 
 
 def _tidy(text: str, preformatted: bool) -> str:
