@@ -103,6 +103,17 @@ def test_a_numbered_page_belongs_to_its_feed(feedvault, saved):
     assert feedvault.sql("SELECT url FROM feeds") == [{"url": "https://news.example/?feed=rss2"}]
 
 
+def test_a_linked_page_belongs_to_its_feed(feedvault, saved):
+    page = (
+        '<feed><link rel="self" href="https://news.example/{0}"/><link rel="next" href="{1}"/>'
+        '<entry><link href="/p/{0}"/></entry></feed>'
+    ).format
+    feedvault("import", *(saved(page(name, older), name) for name, older in ("cd", "ab", "bc")))
+    assert feedvault.sql("SELECT url, items FROM feed_cadence") == [
+        {"url": "https://news.example/a", "items": 3}
+    ]
+
+
 def test_feed_that_states_no_address_needs_one(feedvault, saved):
     path = saved(FEED.replace("<link>https://news.example/</link>", "").format(title="A", day=1))
     assert "--feed" in feedvault("import", path, status=1).err

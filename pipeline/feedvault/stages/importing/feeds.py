@@ -1,7 +1,7 @@
 """Importing feed documents, from saved files or from WARC records."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -59,8 +59,13 @@ def recorded_feed(response: Response) -> Document | None:
 def record_documents(job: Job, documents: Sequence[Document]) -> Report:
     """Store their items. A feed that the archive does not follow is listed, but not polled."""
     roster, report, sightings, unknown = Roster.read(job.store), Report(), [], []
+    newer_pages = {
+        urls.address(older): feed.url
+        for feed, _ in documents
+        for older in filter(None, (feed.next_url, feed.archive_url))
+    }
     for feed, seen_at in sorted(documents, key=lambda document: document[1]):
-        url = first_page(feed.url)
+        url = first_page(_start_of_chain(feed.url, newer_pages))
         known = roster.at(feed.url) or roster.at(url) or roster.at(feed.self_url or url)
         if known:
             feed_id = next(iter(roster.successors(known)), known).feed_id
@@ -76,3 +81,11 @@ def record_documents(job: Job, documents: Sequence[Document]) -> Report:
         report.count("new items", recorded.new)
         report.count("changed items", recorded.changed)
     return report
+
+
+def _start_of_chain(url: str, newer_pages: Mapping[str, str]) -> str:
+    """A document that another names as its older page belongs to that one's feed."""
+    chain = [url]
+    while (newer := newer_pages.get(urls.address(chain[-1]))) and newer not in chain:
+        chain.append(newer)
+    return chain[-1]
