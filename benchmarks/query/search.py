@@ -4,6 +4,7 @@ python -m benchmarks.query.search FOLDER
 """
 
 import argparse
+import os
 from math import isclose
 from pathlib import Path
 from statistics import median
@@ -31,6 +32,14 @@ def every_search(location: str) -> None:
     searcher = Searcher(Store.open(location))
     for kind in KINDS.values():
         searcher.search(kind.request())
+
+
+def count_by_domain(location: str) -> None:
+    Archive(location).sql("SELECT domain, count(*) FROM objects GROUP BY ALL")
+
+
+def export_objects(location: str) -> None:
+    Archive(location).export("FROM objects", os.devnull, format="parquet")
 
 
 def measure_reading(archive: Archive) -> None:
@@ -79,7 +88,7 @@ def main() -> None:
     folder = parser.parse_args().folder
     location = str(folder / ARCHIVE)
     archive = Archive(location)
-    for function in (first_search, every_search):
+    for function in (first_search, every_search, count_by_domain, export_objects):
         cost = in_fresh_process(function, location)
         print_row(f"{function.__name__}: CPU ms, peak MB", cost.cpu_ms, cost.peak_megabytes)
     measure_reading(archive)

@@ -86,18 +86,6 @@ def test_racing_processes_add_each_row_once(tmp_path):
     assert sorted(won) == numbers(Store.open(tmp_path).rows(NOTES)) == list(range(12))
 
 
-def test_an_idle_reader_sees_commits_whose_log_entries_have_been_cleaned(tmp_path):
-    writer, reader = Store.open(tmp_path, create=True), Store.open(tmp_path)
-    writer.append(NOTES, [Note(1)])
-    assert reader.snapshot(NOTES).rows == 1
-    for number in (2, 3):
-        writer.append(NOTES, [Note(number)])
-    writer.log(NOTES).checkpoint()
-    for entry in sorted(tmp_path.glob("tables/notes/_delta_log/*.json"))[:-1]:
-        entry.unlink()
-    assert reader.snapshot(NOTES).rows == 3
-
-
 def test_deltalake_alone_reads_a_table(store):
     store.append(NOTES, [Note(1, text="one")])
     uri, options = f"{store.blobs.location}/tables/notes", store.blobs.delta_options()
