@@ -5,6 +5,7 @@ import pytest
 from feedvault import read_tables
 
 PORTS = "<tr><td>Bergen<td>1.4<tr><td>Cork<td>4.1<tr><td>Kiel<td>0.2"
+NAMES = ("Adalbert", "Beatrice", "Cornelius")
 PROSE = "The board met on Tuesday and talked about the north wall. " * 8
 
 
@@ -27,8 +28,22 @@ def link(text):
         f"<tr><td>{link('Kiel')}<td>{link('Baltic')}",
         "<tr><th>Item<th>Price<th>Order"
         + "<tr><td>Lantern<td>$24<td><input name=count><input type=submit>" * 3,
+        f"<tr><td>Crew:<td>{', '.join(map(link, NAMES))}"
+        f"<tr><td>Owners:<td>{', '.join(map(link, NAMES))}<tr><td><td>{link('More')}",
+        "<tr><td>Hull: oak<br>Rig: ketch<td>Built: 1931<br>Flag: Irish",
+        "<tr><td>Cork<td>Home<tr><td>Kiel<td>Away<tr><td>Oslo<td>Home",
     ],
-    ids=["headed", "figures", "attributes", "one row", "linked", "order buttons"],
+    ids=[
+        "headed",
+        "figures",
+        "attributes",
+        "one row",
+        "linked",
+        "order buttons",
+        "credits",
+        "labelled lines",
+        "fixtures",
+    ],
 )
 def test_data_is_recognised(rows):
     assert table(rows).is_data
@@ -44,11 +59,30 @@ def test_data_is_recognised(rows):
         "<tr><td><img src=a.gif><td><img src=b.gif><tr><td><img src=c.gif><td>",
         "<tr><td>One<tr><td>Two<tr><td>Three",
         f"<tr><td>Left<td><table>{PORTS}</table><tr><td>Foot<td>Note",
+        f"<tr><td>Next hit<td>Forward<tr><td>Previous hit<td>{link('Home')}<tr><td>List<td>Help",
+        f"<tr><td>Shop:<td>{' | '.join(map(link, NAMES))}" * 2,
     ],
-    ids=["page", "menu", "form", "bullets", "pictures", "one column", "frame"],
+    ids=[
+        "page",
+        "menu",
+        "form",
+        "bullets",
+        "pictures",
+        "one column",
+        "frame",
+        "toolbar",
+        "site map",
+    ],
 )
 def test_layout_is_recognised(rows):
     assert not table(rows).is_data
+
+
+@pytest.mark.parametrize(
+    ("name", "is_data"), [("has-fixed-layout", True), ("naval", True), ("topnav", False)]
+)
+def test_only_a_name_that_means_navigation_counts_against_a_table(name, is_data):
+    assert table("<tr><td>Hull<td>Oak<tr><td>Rig<td>Ketch", f"class={name}").is_data == is_data
 
 
 def test_a_table_that_says_it_is_presentation_is_believed():

@@ -31,7 +31,8 @@ class Table:
 
     def __init__(self, element: Element) -> None:
         self.element = element
-        self.frame = with_roles(inline_lines(place(element)))
+        self._placed = place(element)
+        self.frame = with_roles(inline_lines(self._placed))
         """The table's own cells, without those of the tables and lists inside them."""
 
     @cached_property
@@ -40,7 +41,7 @@ class Table:
 
     @cached_property
     def grid(self) -> Grid:
-        return with_roles(_render(self.element))
+        return with_roles(inline(self._placed, _render))
 
     @property
     def caption(self) -> str:

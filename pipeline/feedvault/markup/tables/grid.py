@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from feedvault.errors import PageError
 from feedvault.markup.dom import Element
-from feedvault.markup.text import paragraphs_text
+from feedvault.markup.text import paragraphs_text, squeeze
 
 MAX_COLSPAN = 1000  # as in the HTML standard
 MAX_SLOTS = 1_000_000
@@ -154,7 +154,8 @@ def _span(element: Element, name: str) -> int:
 
 
 def _lines(element: Element) -> tuple[str, ...]:
-    return tuple(line for line in paragraphs_text(element).split("\n") if line)
+    text = paragraphs_text(element) if len(element) else squeeze(element.text or "")
+    return tuple(filter(None, text.split("\n")))
 
 
 def _row_groups(table: Element) -> list[list[list[Element]]]:
