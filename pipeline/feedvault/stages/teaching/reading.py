@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from feedvault.errors import PageError
 from feedvault.stages.teaching.looks import Look, look_of
 from feedvault.stages.teaching.teach import TIME_ZONES, letters_of
-from feedvault.wrappers import Document, Result, Wrapper
+from feedvault.wrappers import Document, Match, Result, Wrapper
 from feedvault.zones import Page, extract
 from feedvault.zones.dates import read_date
 
@@ -80,8 +80,7 @@ def _first_fit(
 def _as_wrapped(result: Result, html: bytes | str, evidence: dict[str, Any]) -> Page:
     first = {name: matches[0] for name, matches in result.matches.items() if matches}
     title = evidence.get("title") or first["title"].value
-    evidence = evidence | {"title": title, "zone": first["body"].xpath}
-    page = extract(html, **evidence)
+    page = _body(first["body"], first["title"], html, evidence | {"title": title})
     shown, declared = read_date(first["date"].value) if "date" in first else None, page.published_at
     # Where the page's metadata agree with the date shown, they may have the time of day too.
     overruled = shown and not (declared and abs(declared - shown) <= TIME_ZONES)
@@ -91,3 +90,13 @@ def _as_wrapped(result: Result, html: bytes | str, evidence: dict[str, Any]) -> 
         published_at=shown if overruled else declared,
         authors=tuple(result.values("author")) if "author" in first else page.authors,
     )
+
+
+def _body(body: Match, title: Match, html: bytes | str, evidence: dict[str, Any]) -> Page:
+    """A box that holds the title too holds bylines and links as well, so the wrapper does not
+    vouch for all its text where the extractor is sure of that box by itself."""
+    if body.span.contains(title.span):
+        page = extract(html, **evidence)
+        if page.confidence >= WEAK_CONFIDENCE and _zone(page) == body.xpath:
+            return replace(page, method="wrapper")
+    return extract(html, zone=body.xpath, **evidence)

@@ -31,7 +31,7 @@ TIME_ZONES = timedelta(hours=36)  # how far a page's local date may lie from the
 BIAS = (
     TagPathBuilder("name"),
     TagPathBuilder("root"),
-    Inside(TagPathBuilder("name"), BracketBuilder(left=2, right=2)),
+    Inside(TagPathBuilder("name"), BracketBuilder(left=2, right=1)),
     PositionBuilder(),
 )
 """Templates name their parts, so few builders are needed, and teaching stays cheap."""
