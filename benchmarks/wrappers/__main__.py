@@ -2,6 +2,7 @@
 
 python -m benchmarks.wrappers {accuracy,corrections,health} WRAPPER_CORPUS [--more]
 python -m benchmarks.wrappers taught SITES_CORPUS
+python -m benchmarks.wrappers limits
 """
 
 import argparse
@@ -13,6 +14,7 @@ from statistics import fmean, median
 from benchmarks.query.measuring import print_row
 from benchmarks.wrappers.corrections import BIASES, accuracies, plot
 from benchmarks.wrappers.health import statuses
+from benchmarks.wrappers.limits import costs
 from benchmarks.wrappers.more_tasks import more_tasks
 from benchmarks.wrappers.tasks import Task, corpus_tasks
 from benchmarks.wrappers.taught import outcomes, scores
@@ -70,6 +72,13 @@ def taught(options: argparse.Namespace) -> None:
         print_row(name, *(f"{figure:.3f}" for figure in figures.values()))
 
 
+def limits(_: argparse.Namespace) -> None:
+    """Tables that are built to be enormous."""
+    _header("table", "outcome", "CPU seconds", "peak MB")
+    for cost in costs():
+        print_row(*cost)
+
+
 def _tasks(options: argparse.Namespace) -> Sequence[Task]:
     return list(more_tasks(options.corpus)) if options.more else corpus_tasks(options.corpus)
 
@@ -80,13 +89,15 @@ def _header(*names: str) -> None:
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (accuracy, corrections, health, taught)}
+    measures = {each.__name__: each for each in (accuracy, corrections, health, taught, limits)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("measure", choices=measures)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpus", type=Path, nargs="?")
     parser.add_argument("--more", action="store_true", help="use the tasks of more_tasks.py")
     parser.add_argument("--plot", type=Path, help="draw the corrections in this image file")
     options = parser.parse_args()
+    if options.corpus is None and options.measure != "limits":
+        parser.error(f"{options.measure} needs a corpus")
     measures[options.measure](options)
 
 
