@@ -213,6 +213,12 @@ def test_a_column_is_followed_past_cells_that_span_rows():
     assert extracted(html, ["Bergen"]) == ["Bergen", "Cork", "Kiel"]
 
 
+def test_a_column_of_links_is_read_where_a_cell_has_none():
+    table = "<table><tr><th>No<th>Port<tr><td>1<td><a href=/a>Cork</a><tr><td>2<td>{}</table>"
+    wrapper = learned(page(table.format("<a href=/b>Kiel</a>")), ["Cork"])
+    assert wrapper.apply(page(table.format("Oslo"))).values("value") == ["Cork", "Oslo"]
+
+
 def test_a_row_is_followed_by_its_header():
     def table(*labels):
         rows = (
@@ -234,3 +240,52 @@ def test_one_cell_is_known_by_its_row_and_column():
 
     wrapper = learned(table("High", "Low", "Wind"), ["L2"], labelled="all")
     assert wrapper.apply(table("Low", "Rain", "High")).values("value") == ["L2"]
+
+
+def test_replies_are_found_with_the_comments_that_they_answer():
+    def comment(name, *replies):
+        thread = f"<ol class=replies>{''.join(replies)}</ol>" if replies else ""
+        return f"<li class=comment><div><b class=who>{name}</b> agrees</div>{thread}</li>"
+
+    thread = comment("Ada", comment("Bea", comment("Cai"))) + comment("Dov")
+    html = page(f"<ol class=comments>{thread}</ol>")
+    assert extracted(html, ["Ada"]) == ["Ada", "Bea", "Cai", "Dov"]
+    assert extracted(html, ["Ada", "Dov"], labelled="all") == ["Ada", "Dov"]
+
+
+def test_a_title_is_not_taken_from_the_list_that_every_page_has():
+    recent = "".join(f"<li><a href=/{at}>{name}</a>" for at, name in enumerate(NAMES[:4]))
+    first, *others = (page(f"<h1>{name}</h1><ul class=latest>{recent}</ul>") for name in NAMES)
+    assert learned(first, NAMES[:1], unlabelled=others).apply(others[-1]).values("value") == [
+        NAMES[-1]
+    ]
+
+
+def test_an_id_made_of_a_headings_words_does_not_single_it_out():
+    sections = (f"<h2 id={name.lower().replace(' ', '-')}>{name}</h2><p>New" for name in NAMES)
+    html = page("".join(sections) + "<h3>Notes</h3>")
+    others = [html.replace("New", word) for word in ("Old", "Used")]
+    assert extracted(html, NAMES[:1], unlabelled=others) == NAMES
+
+
+@pytest.mark.parametrize(
+    ("row", "box"),
+    [
+        ('<div><span class="label">Shelf {0}</span><h3 class="name">{1}</h3></div>', "div"),
+        ('<p><a class="post" href="/200{0}/entry">{1}</a></p>', "div"),
+        ("<tr><td>{0}.<td><a href=/>{1}</a>", "table"),
+    ],
+    ids=["a badge over a heading", "a year in a link", "a rank"],
+)
+def test_what_only_the_first_record_has_does_not_single_it_out(row, box):
+    titles = ["Knots: 12 that hold well", "Tar and twine", "Why we sail at night", "On oars"]
+    rows = "".join(row.format(*numbered) for numbered in enumerate(titles, 1))
+    assert extracted(page(f"<{box}>{rows}</{box}>"), titles[:1]) == titles
+
+
+@pytest.mark.parametrize("written", ["/item/caf%C3%A9", "../item/café", "//shop.example/item/café"])
+def test_a_link_may_be_given_as_a_browser_copies_it(written):
+    links = [written, written.replace("caf", "th")]
+    html = page("".join(f'<p class=item><a href="{link}">Buy</a>' for link in links))
+    copied = ["https://shop.example/item/caf%C3%A9"]
+    assert extracted(html, copied, attribute="href") == links

@@ -44,6 +44,18 @@ def test_values_of_another_number_or_shape_are_broken_and_give_no_records(wrappe
     assert (result.status, result.reason, result.records) == ("broken", reason, [])
 
 
+def test_a_page_with_few_landmarks_applies_only_if_it_has_the_field():
+    extras = "".join(f"<div class={name}>More</div>" for name in "abcdefghijklmn")
+    wrapper = learned(PAGES[0] + extras, ["$24.50"])
+    assert wrapper.apply(PAGES[1]).values("value") == ["$8.00"]
+    assert wrapper.apply(product_page("Bell", None, "Northerly")).status == "not_applicable"
+
+
+def test_numbered_ids_are_no_landmarks():
+    notes = "".join(f"<p id=note-{number}>See</p>" for number in range(30))
+    assert not any("note" in mark for mark in learned(PAGES[0] + notes, ["$24.50"]).landmarks)
+
+
 def test_a_field_that_was_sometimes_missing_may_be_missing():
     unpriced = product_page("Bell", None, "Northerly")
     example = Example(PAGES[0], {"name": "Brass lantern", "price": "$24.50"})
@@ -56,6 +68,12 @@ def test_a_number_in_the_one_title_seen_is_not_expected_of_others():
         product_page("The 12 best knots to know", "$5", "Northerly"), ["The 12 best knots to know"]
     )
     assert wrapper.apply(PAGES[1]).status == "ok"
+
+
+def test_nor_is_a_number_that_a_series_of_titles_had():
+    titles = [f"Notes from the workshop, part {part}" for part in range(1, 6)]
+    first, *others = (product_page(title, "$5", "Northerly") for title in titles)
+    assert learned(first, titles[:1], unlabelled=others).apply(PAGES[1]).status == "ok"
 
 
 def test_a_column_that_slides_under_the_header_is_broken():

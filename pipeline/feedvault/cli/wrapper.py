@@ -47,7 +47,7 @@ def learn(
     name: Name,
     pages: Pages = None,
     example: Annotated[
-        Pairs, typer.Option("--example", "-e", metavar="FIELD=VALUE", help="A value on the page.")
+        Pairs, typer.Option("--example", "-e", metavar="FIELD=VALUE", help="A field's first value.")
     ] = None,
     reject: Annotated[
         Pairs, typer.Option(metavar="FIELD=VALUE", help="A value that must not be extracted.")

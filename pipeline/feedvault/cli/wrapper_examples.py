@@ -37,7 +37,9 @@ class ExamplesFile(BaseModel):
 def read_examples(path: Path) -> ExamplesFile:
     """A file with no `examples` list is the values of one page. Its paths are relative to it."""
     try:
-        plain = _parsed(decode(path.read_bytes()))
+        plain = _parsed(decode(path.read_bytes()), path.suffix)
+        if not isinstance(plain, dict):
+            raise ValueError("it must map each field's name to its values")
         if "examples" not in plain:
             attributes = plain.pop("attributes", {})
             page = plain if isinstance(plain.get("values"), dict) else {"values": plain}
@@ -54,9 +56,9 @@ def read_examples(path: Path) -> ExamplesFile:
     return file
 
 
-def _parsed(text: str) -> Any:
+def _parsed(text: str, suffix: str) -> Any:
     """Numbers stay as they are written: on a page, 24.50 is not 24.5."""
-    if text.lstrip().startswith("{"):
+    if suffix.lower() == ".json" or text.lstrip().startswith("{"):
         return json.loads(text, parse_float=str, object_pairs_hook=_without_repeats)
     return tomllib.loads(text, parse_float=str)
 

@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
+from feedvault.markup.text import BLOCK_TAGS
 from feedvault.wrappers.builders.label import (
     phrases,
     template_heading,
@@ -17,9 +18,9 @@ from feedvault.wrappers.builders.label import (
 )
 from feedvault.wrappers.builders.table import place_of
 from feedvault.wrappers.builders.tagpath import common_step
-from feedvault.wrappers.document import Node, Span
+from feedvault.wrappers.document import Document, Node, Span
 from feedvault.wrappers.examples import Lesson
-from feedvault.wrappers.gaps import gaps
+from feedvault.wrappers.gaps import gaps, nested_gaps, slot_of
 from feedvault.wrappers.shapes import shape_of
 from feedvault.wrappers.site import Site
 
@@ -27,7 +28,9 @@ from feedvault.wrappers.site import Site
 WEIGHTS = {
     "missing": 0.5,  # pages of the same kind where it finds nothing
     "gaps": 0.4,  # places like the examples' where it finds nothing
+    "unnested": 0.4,  # the same places in records within records, such as replies, are skipped
     "displaced": 0.3,  # pages that have the words before the example, and their one value elsewhere
+    "unhosted": 0.2,  # it cuts values out of the whole page's text, whatever their elements
     "few": 0.15,  # of two predicates that are as believable, the one that finds more is likelier
     "several": 0.3,  # pages with several values, when every fully labelled page has one
     "scattered": 0.3,  # pages with values in several places, when most pages have one value
@@ -35,6 +38,7 @@ WEIGHTS = {
     "misshapen": 0.8,  # values that look unlike the examples
     "alternating": 1.5,  # shapes that recur in turn, so the values are several fields of a record
     "constant": 0.25,  # every page gives the same value, so it is part of the template
+    "same list": 0.1,  # every page gives the same values, as a sidebar does
     "boilerplate": 0.6,  # values that every page has, when the examples are not such
     "trailer": 0.2,  # lists that differ but end alike, with "More" or a row of totals
     # Values in another context than the one that all examples share.
@@ -92,7 +96,9 @@ class Doubts:
         return self._strays(sample, positives) | {
             "missing": max(0, 1 - len(filled) / max(1, len(found) - len(self._known_empty))),
             "gaps": gaps(filled, positives, self._complete),
+            "unnested": nested_gaps(filled, positives[0], self._complete) if positives else 0,
             "displaced": self._displacement(filled, positives[0]) if positives else 0,
+            "unhosted": sample[0].node.parent is None,
             "few": _few([len(page) if len(set(page)) > 1 else 1 for page in values]),
             "several": several * self._single,
             "scattered": fmean(map(_is_scattered, filled)) * (several < 0.5),
@@ -100,6 +106,7 @@ class Doubts:
             "misshapen": fmean(map(self._distance, others)) if others else SAME_SHAPE,
             "alternating": _alternation(sampled[:60]) * (several > 0.5),
             "constant": not others and len(filled) > 2,
+            "same list": bool(others) and len(filled) > 2 and len(set(map(tuple, values))) == 1,
             "boilerplate": self._boilerplate(values),
             "trailer": _has_trailer(filled),
         }
@@ -116,10 +123,13 @@ class Doubts:
         words = words_before(example.node)
         if not words or not self._site.usually_has(words, phrases):
             return 0
+
+        def has_a_better_place(page: Document) -> bool:
+            followers = page.view(phrases).get(words, ())
+            return len(followers) == 1 and _block_tag(followers[0]) == _block_tag(example.node)
+
         return fmean(
-            not others
-            and only.document.view(phrases)[words] == 1
-            and words_before(only.node) != words
+            not others and has_a_better_place(only.document) and words_before(only.node) != words
             for only, *others in pages
         )
 
@@ -137,20 +147,24 @@ class Doubts:
         return shares
 
     def _find_context(self, node: Node) -> Context:
-        place, lineage = place_of(node), list(node.lineage())
+        place = place_of(node)
         section = (place and place.cut_in) or template_heading(node, self._site)
         if place and place.headers:  # a column is the same whatever its table's markup
             return Context("", place.headers[-1], section, None, 0)
-        steps = (common_step([above], self._site) for above in islice(lineage, 4))
+        steps = (common_step([above], self._site) for above in islice(node.lineage(), 4))
         name = next((step for step in steps if step.is_named), None)
-        column = place and place.cell.column + 1
-        return Context(template_label(node, self._site), column, section, name, len(lineage))
+        column, depth = place and place.cell.column + 1, len(slot_of(node))
+        return Context(template_label(node, self._site), column, section, name, depth)
 
 
 def least_doubt(found: Found) -> float:
     """About what remains if a rule is rid of all its wrong values."""
     counts = [len(spans) for spans in found if spans] or [1]
     return WEIGHTS["missing"] * (1 - len(counts) / len(found)) + WEIGHTS["few"] * _few(counts)
+
+
+def _block_tag(node: Node) -> str:
+    return next((above.tag for above in node.lineage() if above.tag in BLOCK_TAGS), "")
 
 
 def _few(counts: Sequence[int]) -> float:

@@ -34,6 +34,7 @@ class Evidence:
         self.wanted = sum(len(lesson.values) for lesson in lessons)
         self.doubts = Doubts(lessons, site, attribute)
         self._executed: dict[tuple[Predicate, int], list[Span]] = {}
+        self._tested: dict[Predicate, dict[Span, bool]] = {}
         self._weighed: dict[tuple[tuple[Span, ...], ...], float] = {}
 
     def execute(self, predicate: Predicate, *, labelled_only: bool = False) -> Found:
@@ -86,13 +87,16 @@ class Evidence:
                 spans = [span for host in hosts for span in predicate.inner.execute(host)]
             elif isinstance(predicate, Conjunction):
                 *rest, last = predicate.parts
-                spans = [
-                    s for s in self._spans(Conjunction.of(rest), index) if last.holds(scope, s)
-                ]
+                spans = self._passing(last, scope, self._spans(Conjunction.of(rest), index))
             else:
                 spans = predicate.execute(scope)
             self._executed[predicate, index] = spans
         return self._executed[predicate, index]
+
+    def _passing(self, test: Predicate, scope: Span, spans: Sequence[Span]) -> list[Span]:
+        known = self._tested.setdefault(test, {})
+        known |= {span: test.holds(scope, span) for span in spans if span not in known}
+        return [span for span in spans if known[span]]
 
     def _has_value(self, span: Span) -> bool:
         return bool(span.value(self.attribute)) if self.attribute else span.start < span.end

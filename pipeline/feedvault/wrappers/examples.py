@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal, get_args
+from urllib.parse import unquote
 
 from feedvault.errors import WrapperError
 from feedvault.markup.text import squeeze
@@ -53,8 +54,11 @@ class Lesson:
     rejected: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, example: Example, page: Document, name: str) -> Lesson:
-        values, rejected = (_texts(side, name) for side in (example.values, example.rejected))
+    def of(cls, example: Example, page: Document, name: str, attribute: str | None) -> Lesson:
+        values, rejected = (
+            tuple(_as_written(page, text, attribute) for text in _texts(side, name))
+            for side in (example.values, example.rejected)
+        )
         if both := set(values) & set(rejected):
             raise WrapperError(f"{name}: “{min(both)[:SHOWN]}” is both an example and rejected")
         labelled = example.labelled if name in example.values else "some"
@@ -112,6 +116,17 @@ def _texts(fields: Mapping[str, str | Sequence[str]], name: str) -> tuple[str, .
     if not all(isinstance(value, str) and key_of(squeeze(value)) for value in values):
         raise WrapperError(f"{name}: each example must be a text that is not empty")
     return tuple(squeeze(str(value)) for value in values)
+
+
+def _as_written(page: Document, value: str, attribute: str | None) -> str:
+    """A browser copies a link as a whole address, where the page may have only its end."""
+    if attribute is None or "://" not in value:
+        return value
+    written = {squeeze(node.get(attribute) or "") for node in page.elements}
+    address = unquote(value)
+    ends = {text: unquote(text).lstrip("./") for text in sorted(written)}
+    fitting = (text for text, end in ends.items() if end and f"/{address}".endswith(f"/{end}"))
+    return value if value in written else max(fitting, key=lambda t: len(ends[t]), default=value)
 
 
 def _places(text: str, value: str) -> Iterator[tuple[int, int]]:

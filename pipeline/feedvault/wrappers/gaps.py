@@ -4,9 +4,12 @@ from collections.abc import Container, Sequence
 from statistics import fmean
 
 from feedvault.wrappers.builders.table import Place, place_of
-from feedvault.wrappers.document import Document, Span
+from feedvault.wrappers.document import Document, Node, Span
 
 OPENING_LENGTH = 30
+
+Slot = tuple[tuple[str, ...], ...]
+"""A place in a template: the tag and first class of each element down to it."""
 
 
 def gaps(
@@ -28,6 +31,51 @@ def gaps(
         shares = {spans[0].document: _cells_skipped(spans) for spans in pages}
     intended = any(share and page in complete for page, share in shares.items())
     return 0 if intended else fmean(shares.values())
+
+
+def nested_gaps(
+    pages: Sequence[Sequence[Span]], example: Span, complete: Container[Document]
+) -> float:
+    """The share of the example's slot that is skipped in nested records, such as replies."""
+    slot, shares = slot_of(example.node), []
+    for spans in pages:
+        page = spans[0].document
+        nested = page.view(_Slots).nested(slot) - {span.node for span in spans}
+        if nested and page in complete:
+            return 0
+        shares.append(len(nested) / (len(nested) + len(spans)))
+    return max(shares)
+
+
+def slot_of(node: Node) -> Slot:
+    return node.document.view(_Slots).of(node)
+
+
+class _Slots:
+    """A record inside one of its own kind has the slots of the outer one."""
+
+    def __init__(self, document: Document) -> None:
+        self._slots: dict[Node | None, Slot] = {None: ()}
+        self._nested: dict[Slot, set[Node]] = {}
+        inside: set[Node | None] = set()
+        for node in document.elements:
+            above, step = self._slots[node.parent], (node.tag, *node.classes[:1])
+            recurs = step in above and _may_be_threaded(node)
+            slot = self._slots[node] = (*(above[: above.index(step)] if recurs else above), step)
+            if recurs or node.parent in inside:
+                inside.add(node)
+                self._nested.setdefault(slot, set()).add(node)
+
+    def of(self, node: Node) -> Slot:
+        return self._slots.get(node) or (*self._slots[node.parent], (node.tag,))
+
+    def nested(self, slot: Slot) -> set[Node]:
+        return self._nested.get(slot, set())
+
+
+def _may_be_threaded(node: Node) -> bool:
+    """Other boxes nest only for their layout, as the rows of a grid do."""
+    return any(node.tag in ("li", "article") or "comment" in name for name in node.classes[:1])
 
 
 def _texts_skipped(spans: Sequence[Span], example: Span, opening: str) -> float:

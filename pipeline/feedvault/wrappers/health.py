@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
@@ -18,6 +18,8 @@ Frequency = Literal["always", "sometimes", "never"]
 STRETCH = 5  # how many times longer or shorter than any seen a value may be
 FLOOD = 10  # how many times more values than ever seen a page may have
 FEW = 4  # pages or values seen, below which their variety is unknown
+MEASURE_LENGTH = 15
+LINKS = ("href", "src")
 PLACEHOLDERS = frozenset({"-", "–", "—", "?", "n/a", "na", "none", "tba", "tbd"})
 
 
@@ -43,12 +45,13 @@ class Profile:
     @classmethod
     def of(cls, pages: Sequence[Sequence[Span]], attribute: str | None) -> Profile:
         spans = [span for page in pages for span in page]
-        shapes = [shape_of(value) for value in {span.value(attribute) for span in spans}]
+        values = {span.value(attribute) for span in spans}
+        shapes = [shape_of(value) for value in values]
         lengths = [shape.length for shape in shapes]
         digits = _how_often([shape.digits for shape in shapes])
         letters = _how_often([shape.letters for shape in shapes])
-        if digits == letters == "always" and len(shapes) < FEW and not _is_a_measure(shapes):
-            digits = "sometimes"  # a title may have had a number in it by chance
+        if digits == letters == "always" and (attribute in LINKS or _are_titles(values)):
+            digits = "sometimes"
         marks = frozenset.intersection(*(shape.marks for shape in shapes)) - {" "}
         return cls(
             pages=len(pages),
@@ -91,9 +94,10 @@ class Profile:
         return not too_short and shape.length <= STRETCH * (self.longest + 10)
 
 
-def _is_a_measure(shapes: Sequence[Shape]) -> bool:
-    """Short, as "12 kg" and "3 May 2024" are."""
-    return min(shape.length for shape in shapes) <= 15
+def _are_titles(values: Collection[str]) -> bool:
+    """Whether the numbers in them may be there by chance, unlike in "12 kg" or "3 May 2024"."""
+    share = fmean(map(str.isdigit, "".join(values)))
+    return min(map(len, values)) > MEASURE_LENGTH and (len(values) < FEW or share < 0.08)
 
 
 def _is_in_a_full_row(span: Span) -> bool:

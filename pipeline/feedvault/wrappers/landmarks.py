@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from string import digits
 
-from feedvault.wrappers.builders.names import names_of
+from feedvault.wrappers.builders.names import SERIES, names_of
 from feedvault.wrappers.document import Document
 
 LANDMARKS_KEPT = 40
 ENOUGH_NAMED = 4  # with fewer classes and ids than this, a page is known by its bare tags
 USUAL = 0.75  # the share of pages that must have a landmark
 SAME_KIND = 0.4  # the share of landmarks that a page of the same kind has
+RELATED = 0.2  # the share that is enough if the page has every field as well
 
 
 def landmarks_of(pages: Sequence[Document]) -> tuple[str, ...]:
@@ -37,13 +39,15 @@ def of_the_same_kind(known: Sequence[Document], others: Sequence[Document]) -> l
     return [
         page
         for page in others
-        if resemblance(own, page) >= SAME_KIND / 2
-        or (common and resemblance(common, page) >= USUAL)
+        if resemblance(own, page) >= RELATED or (common and resemblance(common, page) >= USUAL)
     ]
 
 
 def _named(marks: Sequence[str]) -> list[str]:
-    named = [mark for mark in marks if ">" not in mark]
+    """The classes and ids, without those that count, as "note-1", "note-2" and "note-3" do."""
+    stems = {mark: mark.rstrip(digits) for mark in marks if ">" not in mark}
+    series = Counter(stems.values())
+    named = [mark for mark, stem in stems.items() if series[stem] < SERIES]
     return named if len(named) >= ENOUGH_NAMED else []
 
 

@@ -2,21 +2,23 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import accumulate, islice
 
 from feedvault.errors import PageError, WrapperError
 from feedvault.wrappers.builders import DEFAULT_BIAS, Builder
 from feedvault.wrappers.document import Document
 from feedvault.wrappers.evidence import Evidence
 from feedvault.wrappers.examples import Example, Lesson, not_found, occurrences
-from feedvault.wrappers.health import Profile
 from feedvault.wrappers.landmarks import landmarks_of, of_the_same_kind
 from feedvault.wrappers.master import learn_predicate
+from feedvault.wrappers.predicates import Predicate
 from feedvault.wrappers.readings import readings
 from feedvault.wrappers.site import Site
 from feedvault.wrappers.wrapper import Field, Wrapper
 
 MAX_UNLABELLED = 12
+LEAST_UNLABELLED = 3
+ELEMENTS_TRIED = 16_000
 
 
 def learn_wrapper(
@@ -40,16 +42,18 @@ def learn_wrapper(
     if unknown := mentioned - set(names):
         raise WrapperError(f"{min(unknown)}: the field has no example value")
     pages = [Document.parse(example.html) for example in examples]
-    site = Site([*pages, *of_the_same_kind(pages, _others(pages, unlabelled))])
+    seen = [*pages, *of_the_same_kind(pages, _others(pages, unlabelled))]
+    site = Site(_affordable(seen, at_least=len(pages) + LEAST_UNLABELLED))
     fields = []
     for name in names:
-        lessons = [Lesson.of(*pair, name) for pair in zip(examples, pages, strict=True)]
-        attribute = attributes[name].lower() if attributes.get(name) else None
-        fields.append(learn_field(name, Evidence(lessons, site, attribute), bias))
-    return Wrapper(tuple(fields), landmarks_of(site.pages))
+        attribute = (attributes.get(name) or "").strip().lower() or None
+        lessons = [Lesson.of(*pair, name, attribute) for pair in zip(examples, pages, strict=True)]
+        rule = _rule(name, Evidence(lessons, site, attribute), bias)
+        fields.append(Field.seen_on(seen, name, rule, attribute))
+    return Wrapper(tuple(fields), landmarks_of(seen))
 
 
-def learn_field(name: str, evidence: Evidence, bias: Sequence[Builder]) -> Field:
+def _rule(name: str, evidence: Evidence, bias: Sequence[Builder]) -> Predicate:
     attribute = evidence.attribute
     places = []
     for lesson in evidence.lessons:
@@ -65,7 +69,13 @@ def learn_field(name: str, evidence: Evidence, bias: Sequence[Builder]) -> Field
             f"{name}: no rule finds these examples and nothing else; "
             'if they are not the first values on their page, label them "some"'
         )
-    return Field(name, rule, Profile.of(evidence.execute(rule), attribute), attribute)
+    return rule
+
+
+def _affordable(pages: Sequence[Document], at_least: int) -> Sequence[Document]:
+    """The pages that every candidate rule is tried on. Only the winner sees the others."""
+    sizes = accumulate(len(page.elements) for page in pages)
+    return pages[: max(at_least, sum(size <= ELEMENTS_TRIED for size in sizes))]
 
 
 def _others(

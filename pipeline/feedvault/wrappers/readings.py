@@ -22,7 +22,8 @@ OBSCURITY = {
     "hidden": 0.2,
     "in navigation": 0.08,
     "not an element": 0.04,
-    "not a heading": 0.02,
+    "not a heading": 0.05,
+    "not the cell that it fills": 0.005,
 }
 _HIDING = ("display:none", "visibility:hidden")
 _NAVIGATION = ("crumb", "menu", "nav", "footer", "sidebar", "related")
@@ -62,6 +63,7 @@ def obscurity(span: Span) -> float:
         "in navigation": any(word in names for word in _NAVIGATION),
         "not an element": not node.is_element,
         "not a heading": not any(above.tag == "h1" for above in lineage[:3]),
+        "not the cell that it fills": _only_fills_a_cell(span),
     }
     lateness = 0.02 * span.start / max(1, len(span.document.text))
     return lateness + sum(OBSCURITY[name] for name, present in traits.items() if present)
@@ -69,6 +71,14 @@ def obscurity(span: Span) -> float:
 
 def _fills_an_element(span: Span) -> bool:
     return span.document.hosts(span.start, span.end)[0].span.place == span.place
+
+
+def _only_fills_a_cell(span: Span) -> bool:
+    """A link in a column, whose other cells may have no link or two."""
+    cell = next((above for above in span.node.lineage() if above.tag in ("td", "th")), None)
+    if cell is None or cell is span.node or cell.span.place != span.place:
+        return False
+    return bool((place := place_of(cell)) and place.headers)
 
 
 def _names(node: Node) -> str:

@@ -6,6 +6,8 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
+PROSE_LENGTH = 20
+
 
 class Shape(NamedTuple):
     length: int
@@ -14,17 +16,22 @@ class Shape(NamedTuple):
     opening: str
     marks: frozenset[str]
 
+    @property
+    def is_prose(self) -> bool:
+        return self.length >= PROSE_LENGTH and " " in self.marks
+
     def distance(self, other: Shape) -> float:
         """From 0 for the same shape to 1 for nothing in common."""
         marks = len(self.marks ^ other.marks) / (len(self.marks | other.marks) + 1)
         stretch = min(1, abs(math.log((self.length + 2) / (other.length + 2))) / 1.5)
-        return (
+        details = (
             0.2 * (self.digits != other.digits)
-            + 0.25 * (self.letters != other.letters)
             + 0.1 * (self.opening != other.opening)
             + 0.2 * marks
-            + 0.25 * stretch
         )
+        if self.opening == other.opening == "a" and (self.is_prose or other.is_prose):
+            details /= 2  # one headline has a number or a colon by chance
+        return details + 0.25 * (self.letters != other.letters) + 0.25 * stretch
 
 
 def shape_of(value: str) -> Shape:

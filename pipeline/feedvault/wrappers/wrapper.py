@@ -11,7 +11,7 @@ from feedvault.errors import WrapperError
 from feedvault.markup.dom import xpath_of
 from feedvault.wrappers.document import Document, Span
 from feedvault.wrappers.health import Profile, Status
-from feedvault.wrappers.landmarks import SAME_KIND, resemblance
+from feedvault.wrappers.landmarks import RELATED, SAME_KIND, resemblance
 from feedvault.wrappers.predicates import Predicate
 from feedvault.wrappers.records import align
 from feedvault.wrappers.serialisation import from_plain, laid_out, to_plain
@@ -27,6 +27,15 @@ class Field:
     rule: Predicate
     profile: Profile
     attribute: str | None = None
+
+    @classmethod
+    def seen_on(
+        cls, pages: Sequence[Document], name: str, rule: Predicate, attribute: str | None
+    ) -> Field:
+        """A field whose profile is that of what the rule finds on these pages."""
+        field = cls(name, rule, Profile(len(pages)), attribute)
+        found = [[match.span for match in field.find(page)] for page in pages]
+        return replace(field, profile=Profile.of(found, attribute))
 
     def find(self, page: Document) -> tuple[Match, ...]:
         spans = self.rule.execute(page.root.span)
@@ -102,12 +111,13 @@ class Wrapper:
         """Raises PageError only for what is not HTML or is over the size limits."""
         page = Document.parse(html, content_type)
         share = resemblance(self.landmarks, page)
-        if share < SAME_KIND:
-            reason = f"the page has only {share:.0%} of the template's landmarks"
-            return Result("not_applicable", {field.name: () for field in self.fields}, reason)
-        matches = {field.name: field.find(page) for field in self.fields}
-        faults = [fault for field in self.fields if (fault := field.fault(matches[field.name]))]
-        return Result("broken" if faults else "ok", matches, "; ".join(faults) or None)
+        if share >= RELATED:
+            matches = {field.name: field.find(page) for field in self.fields}
+            faults = [fault for field in self.fields if (fault := field.fault(matches[field.name]))]
+            if share >= SAME_KIND or (all(matches.values()) and not faults):
+                return Result("broken" if faults else "ok", matches, "; ".join(faults) or None)
+        reason = f"the page has only {share:.0%} of the template's landmarks"
+        return Result("not_applicable", {field.name: () for field in self.fields}, reason)
 
     def describe(self) -> str:
         """The wrapper in a sentence."""

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from feedvault.wrappers.builders.base import Builder
@@ -19,6 +18,7 @@ from feedvault.wrappers.site import Site
 LABEL_LENGTH = 50
 LABEL_REACH = 1000  # characters
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend")
+TITLE_TAGS = ("h1", "h2", "h3", "h4")
 LABEL_TAGS = ("dt", "label")
 COLONS = (":", "：")
 
@@ -54,11 +54,13 @@ class Captions:
     def __contains__(self, words: object) -> bool:
         return str(words).removesuffix("s") in self._words
 
-    def over(self, node: Node) -> str:
+    def over(self, node: Node, since: int = 0) -> str:
+        """Captions that end before the offset `since` do not count."""
         index = bisect_right(self._captions, node.start, key=lambda caption: caption.start) - 1
         while index >= 0 and self._captions[index].end < node.end:
             index = self._outer[index]
-        return self._captions[index].words if index >= 0 else ""
+        found = index >= 0 and self._captions[index].start >= since
+        return self._captions[index].words if found else ""
 
 
 @lru_cache(maxsize=8192)
@@ -127,6 +129,8 @@ def _is_short(node: Node) -> bool:
 
 
 def _is_label(node: Node) -> bool:
+    if node.tag == "label" and node.get("for"):
+        return False  # it belongs to a form's control
     return node.tag in LABEL_TAGS or any(map(_LABEL_CLASS.search, node.classes))
 
 
@@ -148,7 +152,9 @@ def _holder(node: Node, end: int) -> Node:
 
 
 def label_of(node: Node) -> str:
-    return node.document.view(labels).over(node)
+    """A heading begins something new, so only a label inside it counts."""
+    starts = (above.start for above in islice(node.lineage(), 3) if above.tag in TITLE_TAGS)
+    return node.document.view(labels).over(node, since=next(starts, 0))
 
 
 def template_label(node: Node, site: Site) -> str:
@@ -175,10 +181,15 @@ def words_before(node: Node) -> str:
     return next(filter(None, map(plain_words, texts)), "")
 
 
-def phrases(document: Document) -> Counter[str]:
-    """How often each short run of text stands on a page."""
-    short = (run for run in document.runs if run.end - run.start <= LABEL_LENGTH)
-    return Counter(plain_words(document.text[run.start : run.end]) for run in short)
+def phrases(document: Document) -> dict[str, list[Node]]:
+    """For each short run of text, the elements of the words that follow it on a page."""
+    runs = ((run, document.text[run.start : run.end]) for run in document.runs)
+    worded = ((run, text) for run, text in runs if _WORD.search(text))
+    followers: dict[str, list[Node]] = {}
+    for (_, text), (following, _) in pairwise(worded):
+        if len(text) <= LABEL_LENGTH:
+            followers.setdefault(plain_words(text), []).append(following.parent)
+    return followers
 
 
 def same_words(one: str, other: str) -> bool:

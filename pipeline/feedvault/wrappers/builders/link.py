@@ -13,6 +13,7 @@ from feedvault.wrappers.predicates import NodePredicate
 from feedvault.wrappers.site import Site
 
 _FIRST_SEGMENT = re.compile(r"(?:(?:https?:)?//[^/]+)?/?[^/?#:]+[/?]")
+_NUMBERED = re.compile(r"(^|/)\d+.$")  # a year or an id, and not a kind of page
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class LinkBuilder(Builder):
     def lgg(self, examples: Sequence[Span], site: Site) -> LinksTo | None:
         matches = (_FIRST_SEGMENT.match(_target(example.node)) for example in examples)
         prefix, *others = {match and match[0] for match in matches}
-        return LinksTo(prefix) if prefix and not others else None
+        return LinksTo(prefix) if prefix and not (others or _NUMBERED.search(prefix)) else None
 
 
 def _target(node: Node) -> str:

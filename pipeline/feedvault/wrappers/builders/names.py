@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import islice
 
+from feedvault.wrappers.builders.label import HEADING_TAGS, plain_words
 from feedvault.wrappers.document import Document, Node
 from feedvault.wrappers.site import Site
 
@@ -16,7 +18,7 @@ SERIES = 3  # elements that it takes to make a list of records
 # Names that tell a record's number or state, and not what part of the page it is.
 _INCIDENTAL = re.compile(
     r"\d{3}|[a-f]\d+[a-f]+\d|^(tag|category|format|status|has)-|(^|[-_])(odd|even|alt|first|last"
-    r"|active|selected|current|row-?\d+|redirect|new|visited)($|[-_])|(?-i:[a-z](Odd|Even|Alt)$)",
+    r"|active|selected|current|(row|depth|level)-?\d+|redirect|new|visited)($|[-_])|(?-i:[a-z](Odd|Even|Alt)$)",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+")
@@ -26,7 +28,7 @@ def names_of(node: Node) -> list[Name]:
     names = [("class", name) for name in node.classes]
     if node.is_element:
         names += [name for name in node.element.items() if name[0] in NAMING_ATTRIBUTES]
-    return [name for name in names if not _is_incidental(name[1])]
+    return [name for name in names if not (_is_incidental(name[1]) or _is_anchor(node, name))]
 
 
 def template_names(node: Node, site: Site) -> list[Name]:
@@ -40,6 +42,13 @@ def template_names(node: Node, site: Site) -> list[Name]:
 @lru_cache(maxsize=4096)
 def _is_incidental(name: str) -> bool:
     return bool(_INCIDENTAL.search(name)) or name == "nofollow"
+
+
+def _is_anchor(node: Node, name: Name) -> bool:
+    """An id made of a heading's own words."""
+    if name[0] != "id" or not any(n.tag in HEADING_TAGS for n in islice(node.lineage(), 2)):
+        return False
+    return plain_words(name[1]) == plain_words(node.span.text.replace("#", ""))
 
 
 def _lasting_names(document: Document) -> set[Name]:

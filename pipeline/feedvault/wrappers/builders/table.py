@@ -189,7 +189,8 @@ class RowHeaderBuilder(TableBuilder):
 
     def generalise(self, places: Sequence[Place]) -> InRow | None:
         words, *others = {place.row_header for place in places}
-        return InRow(words) if words and not others else None
+        is_a_rank = words.isdigit() and len(words) < 3
+        return InRow(words) if words and not (others or is_a_rank) else None
 
 
 @dataclass(frozen=True)

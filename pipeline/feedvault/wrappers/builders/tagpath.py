@@ -9,13 +9,14 @@ from typing import Literal
 
 from feedvault.markup.text import BLOCK_TAGS
 from feedvault.wrappers.builders.base import Builder
-from feedvault.wrappers.builders.names import NAMING_ATTRIBUTES, template_names
+from feedvault.wrappers.builders.names import NAMING_ATTRIBUTES, names_of, template_names
 from feedvault.wrappers.document import Node, Span
 from feedvault.wrappers.predicates import NodePredicate, Predicate
 from feedvault.wrappers.site import Site
 
 STYLING_ATTRIBUTES = ("align", "valign", "width", "colspan", "bgcolor", "color", "size", "style")
 REFINED_LEVELS = 7
+NAMED_ANCESTORS = 6
 STEPS_DESCRIBED = 4
 ANY = "*"
 """Any element, for values that are links here and plain or bold there."""
@@ -134,9 +135,7 @@ class TagPathBuilder(Builder):
     def refine(self, examples: Sequence[Span], site: Site) -> Iterator[Predicate]:
         """Paths that fix one thing about one element above an example."""
         for example in examples:
-            yield from paths_through(example.node, _details)
-            named = (common_step([node], site) for node in islice(example.node.lineage(), 1, None))
-            yield from map(Below, islice((step for step in named if step.is_named), 6))
+            yield from site.once(_features, example.node)
 
     def _ends_at(self, steps: Sequence[Step]) -> bool:
         return {
@@ -170,6 +169,12 @@ def paths_through(node: Node, steps_of: Callable[[Node], Iterable[Step]]) -> Ite
         below = (Step(above.tag), *below)
 
 
+def _features(node: Node, site: Site) -> list[Predicate]:
+    above = (common_step([each], site) for each in islice(node.lineage(), 1, None))
+    named = islice((step for step in above if step.is_named), NAMED_ANCESTORS)
+    return [*paths_through(node, _details), *map(Below, named)]
+
+
 def _is_inline(node: Node) -> bool:
     return node.is_element and node.tag not in BLOCK_TAGS
 
@@ -178,6 +183,6 @@ def _details(node: Node) -> Iterator[Step]:
     for name in node.classes:
         yield Step(node.tag, classes=(name,))
     for name in (*NAMING_ATTRIBUTES, *STYLING_ATTRIBUTES):
-        if value := node.get(name):
+        if (value := node.get(name)) and (name != "id" or (name, value) in names_of(node)):
             yield Step(node.tag, attributes=((name, value),))
     yield Step(node.tag)
