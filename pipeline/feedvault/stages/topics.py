@@ -109,14 +109,14 @@ async def _search(job: Job, words: str, report: Report) -> list[Match]:
     roster = Roster.read(job.store)
     linked, homes = _from_articles(job, words)
     homes += [urljoin(feed.url, "/") for feed in roster.in_state("feed")]
-    matches: dict[str, Match] = {}
+    led_to: dict[str, list[Match]] = {}
 
     async def rank(finding: Finding) -> None:
         report.count("candidates checked")
         for one in finding.feeds:
             is_new = not roster.at(one.url) and not roster.at(one.response.url)
             if is_new and (match := _match(one, words, origins[finding.source.url])):
-                matches.setdefault(urls.address(one.response.url), match)
+                led_to.setdefault(urls.address(one.response.url), []).append(match)
 
     async with open_client(job) as client:
         found = {
@@ -129,7 +129,10 @@ async def _search(job: Job, words: str, report: Report) -> list[Match]:
             for url in [url for url in addresses if not roster.at(url)][:CANDIDATES]:
                 origins.setdefault(url, origin)
         await find_feeds(job, client, origins, rank, thorough=False)
-    return sorted(matches.values(), key=lambda match: (-match.score, match.url))
+    # Of several ways to one feed, the first origin is named, whichever answered first.
+    order = list(found)
+    matches = (min(ways, key=lambda way: order.index(way.found_via)) for ways in led_to.values())
+    return sorted(matches, key=lambda match: (-match.score, match.url))
 
 
 def _match(fetched: Fetched, words: str, found_via: str) -> Match | None:
