@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedvault.markup.decoding import as_utf8, decode
+from feedvault.markup.decoding import as_utf8, decode, encoded_once
 
 FRENCH = "Le vieux pont a été fermé à cause des dégâts. Où passer, après ça ? C’est gênant."
 POLISH = "Żuraw na północnym nabrzeżu znów się obraca. Mieszkańcy przyszli, choć padał śnieg."
@@ -46,6 +46,16 @@ def test_a_missing_or_wrong_declaration_is_overruled_by_the_bytes(text, encoding
 def test_one_cyrillic_encoding_is_told_from_another(used, declared):
     html = page(RUSSIAN, declared)
     assert decode(html.encode(used)) == html
+
+
+@pytest.mark.parametrize(("text", "misread_as"), [(FRENCH, "cp1252"), (RUSSIAN, "latin-1")])
+def test_utf8_that_was_encoded_twice_is_mended(text, misread_as):
+    assert encoded_once(text.encode().decode(misread_as).encode()) == text.encode()
+
+
+@pytest.mark.parametrize("text", [FRENCH, "cafÃ© is how café looks", "«IRMÃ» and «é»", "CAFÉ… é"])
+def test_a_text_that_is_not_garbled_throughout_is_left_alone(text):
+    assert encoded_once(text.encode()) == text.encode()
 
 
 @each_encoding

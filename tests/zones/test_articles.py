@@ -2,6 +2,7 @@
 
 import pickle
 
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -9,6 +10,8 @@ from feedvault import extract
 from feedvault.errors import UsageError
 from feedvault.markup.dom import MAX_PAGE_BYTES, parse
 from feedvault.zones import GOOD_CONFIDENCE, Template, explain, from_feed
+from feedvault.zones.reading import Reading
+from feedvault.zones.selection import select
 from tests.support.articles import prose
 from tests.support.soup import tag_soup
 from tests.zones.posts import ESSAY, POSTS, THEMES, URL, Post
@@ -115,6 +118,21 @@ def test_a_paragraph_on_every_page_of_the_channel_is_left_out():
     assert (page.method, page.text.split("\n\n")) == ("channel", prose("fog"))
 
 
+class UnsureOfShortLines:
+    def log_odds(self, layout, matches):
+        return np.where(layout.chars > 60, 5.0, -4.0)
+
+
+def test_the_channels_box_fills_an_article_in_and_adds_nothing_to_its_ends():
+    lines = [prose("fog")[0], "It squeaked.", prose("fog")[1], "Posted by Night Desk."]
+    page = parse(Post.of("fog", *lines).page("static"))
+    others = (Post.of(topic, *prose(topic)) for topic in ("ice", "eels"))
+    template = Template.of(post.extracted("static").fingerprint for post in others)
+    reading = Reading(page, title="fog")
+    chosen = select(reading, UnsureOfShortLines(), template).blocks
+    assert [reading.outline.blocks[at].text for at in chosen] == lines[:3]
+
+
 def test_the_template_of_a_former_design_does_no_harm():
     pages = (Post.of(topic, *prose(topic)) for topic in ("fog", "ice", "eels"))
     template = Template.of(post.extracted("blogger").fingerprint for post in pages)
@@ -192,3 +210,22 @@ def test_any_markup_is_extracted_and_explained_without_error(html):
     for page in (extract(html, method="density", **item), explain(html, content=html, **item).page):
         assert (page.confidence < GOOD_CONFIDENCE) == (page.reason is not None)
         assert all(len(parse(html).xpath(zone.xpath)) == 1 for zone in page.zones)
+
+
+def amid_the_essay(html):
+    return Post(ESSAY.title, ESSAY.body.replace("<p>It squeaked.</p>", html), ESSAY.text)
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_a_subheading_and_a_quotation_in_boxes_of_their_own_are_kept(theme):
+    quoted = '<div class="tweet"><blockquote><p>What a sight it was</p></blockquote></div>'
+    heading = "<div><header><h3>Who pays for it</h3></header></div>"
+    text = amid_the_essay(quoted + heading).extracted(theme).text
+    assert "What a sight it was\n\nWho pays for it\n\n" in text
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_paragraphs_that_only_link_to_other_posts_are_pruned(theme):
+    teasers = '<p><a href="/fog">Three days of fog, and the horn has not stopped once</a></p>' * 2
+    post = Post(ESSAY.title, ESSAY.body + teasers, ESSAY.text)
+    assert post.extracted(theme).text == ESSAY.text

@@ -35,6 +35,10 @@ _GARBLED = re.compile(
 _FOREIGN_WORD = re.compile(r"(?<![^\s<>])[^\s<>\x80-\U0010ffff]{0,30}[^\s\0-\x7f][^\s<>]{0,30}")
 _ACCENT = re.compile(r"[^\W\d\0-\x7f]|[\x80-\x9f¥¦¨¯¶](?=[a-z])|(?<=[a-z])[±¶¿]")
 _UTF8_MARKS = re.compile(b"^(?:\xef\xbb\xbf)+")
+_ENCODED_TWICE = re.compile(b"\xc3[\x82-\xb4][\xc2\xc5\xc6\xcb\xe2]")
+_WESTERN_AS_LATIN = {
+    ord(bytes([n]).decode(WESTERN, "ignore") or chr(n)): n for n in range(128, 160)
+}
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
 _DECLARATION = re.compile(
     rb"""<(?:\?xml|meta)[^<>]*(?:encoding|charset)\s*=[\s"']*([\w-]+)""", re.I
@@ -57,6 +61,18 @@ def _is_utf8(data: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
+
+
+def encoded_once(data: bytes) -> bytes:
+    """Mend UTF-8 that was read as Latin-1 and saved again, as with `cafÃ©`, if all of it was."""
+    first = data.find(b"\xc3")
+    if first < 0 or not _ENCODED_TWICE.match(data, first):
+        return data
+    try:
+        once = data.decode().translate(_WESTERN_AS_LATIN).encode("latin-1")
+    except UnicodeError:
+        return data
+    return once if _is_utf8(once) else data
 
 
 def decode(data: bytes, content_type: str | None = None) -> str:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, cast
 from lxml import etree
 
 from feedvault.errors import PageError
-from feedvault.markup.decoding import as_utf8
+from feedvault.markup.decoding import as_utf8, encoded_once
 
 Element: TypeAlias = etree._Element
 
@@ -45,7 +45,7 @@ def parse(html: bytes | str, content_type: str | None = None) -> Element:
         data = as_utf8(html, content_type)
     if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
         raise PageError(f"The page has more tags than the limit of {MAX_TAGS:,}")
-    root = _read(data)
+    root = _read(encoded_once(data))
     _gather_body(root)
     for element in list(root.iter(*NEWER_VOID_TAGS)):
         _empty_into_parent(element)

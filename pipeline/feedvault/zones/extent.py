@@ -12,13 +12,24 @@ from feedvault.zones.cues import SIGNPOST, is_sentence
 from feedvault.zones.dates import read_date
 from feedvault.zones.forest import probability
 from feedvault.zones.hints import FURNITURE, hint
-from feedvault.zones.layout import Flags, Layout, Values
+from feedvault.zones.layout import (
+    LABEL_CHARS,
+    LAST_HEADING_RANK,
+    OTHER_TAG_RANK,
+    TAG_RANKS,
+    Flags,
+    Layout,
+    Values,
+)
 from feedvault.zones.outline import HEADINGS, Block, Box, Outline
 
 # What each rule adds to a block's log-odds.
 PLAIN = 0.5
 BARE = 2.0
 LEAD = 1.5
+SUBHEADING = QUOTATION = 3.0
+LIST_ITEM = 1.5
+TEASER = -3.0
 INSERTED = -6.0
 
 BODY_SHARE = 0.85
@@ -39,7 +50,13 @@ def adjusted(layout: Layout, odds: Values) -> Values:
     body = body_box(layout, odds)
     benefit = plain(layout, body) * (PLAIN + BARE * _bare(layout, body))
     inserted = _signposts(layout, odds) | _signups(layout, odds)
-    return odds + LEAD * _lead(layout) + np.where(inserted, INSERTED, benefit)
+    odds = odds + LEAD * _lead(layout) + np.where(inserted, INSERTED, benefit)
+    return odds + ~inserted * _inner_parts(layout, odds) + TEASER * _teasers(layout)
+
+
+def extent_of(likely: Flags) -> Flags:
+    """The blocks from the first likely one to the last."""
+    return np.logical_or.accumulate(likely) & np.logical_or.accumulate(likely[::-1])[::-1]
 
 
 def body_box(layout: Layout, odds: Values) -> int:
@@ -74,6 +91,24 @@ def _bare(layout: Layout, zone: int) -> Flags:
         if box.tag in ("div", "section", "aside"):
             bare[box.start : box.end] = False
     return bare
+
+
+def _inner_parts(layout: Layout, odds: Values) -> Values:
+    """Subheadings, list items and quotations that the article goes on around are its own."""
+    likely, rank = odds > 0, layout.rank
+    gain = LIST_ITEM * ((rank == TAG_RANKS["li"]) | (rank == TAG_RANKS["pre"]))
+    gain[:-1] += SUBHEADING * ((rank[:-1] <= LAST_HEADING_RANK) & likely[1:])
+    gain *= layout.inward < 0.5
+    for box in layout.outline.boxes:
+        if box.tag == "blockquote" and not box.hints & hint("pullquote"):
+            gain[box.start : box.end] = QUOTATION
+    return np.asarray(gain * extent_of(likely))
+
+
+def _teasers(layout: Layout) -> Flags:
+    """Paragraphs that are nothing but a link to another of the site's pages."""
+    is_paragraph = (layout.rank == TAG_RANKS["p"]) | (layout.rank == OTHER_TAG_RANK)
+    return np.asarray(is_paragraph & (layout.inward > 0.9) & (layout.chars > LABEL_CHARS))
 
 
 def _lead(layout: Layout) -> Flags:

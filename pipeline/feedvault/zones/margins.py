@@ -37,7 +37,7 @@ class Margins:
 
 
 def _prose_in(element: Element, hints: int) -> Element | None:
-    telling = ("h1", "h2", "time") if hints & _HEADER else ("h1", "main", "pre")
+    telling = ("h1", "h2", "h3", "time") if hints & _HEADER else ("h1", "main", "pre")
     if (found := next(element.iter(*telling), None)) is not None:
         return found
     for inner in element.iter("p", "div", "span", "br", "td", "font"):

@@ -86,7 +86,7 @@ def find_headline(outline: Outline, title: str | None) -> int | None:
     best, best_score, prose = None, 0.0, 0
     for position, block in enumerate(outline.blocks):
         box, chars = outline.boxes[block.box], len(block.text)
-        prose += chars if chars > OPENING_CHARS else 0
+        prose += chars if chars > OPENING_CHARS or box.tag == "p" else 0
         if chars > HEADLINE_MAX_CHARS:
             continue
         if box.tag == "h1" or len(wanted.intersection(block.opening)) > few:

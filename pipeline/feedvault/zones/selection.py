@@ -12,6 +12,7 @@ from feedvault.zones.extent import (
     adjusted,
     body_box,
     container_of,
+    extent_of,
     picture_post,
     plain,
     trimmed,
@@ -94,7 +95,9 @@ def _channel_evidence(layout: Layout, odds: Values, template: Template) -> Value
     box = template.article_box(layout.outline)
     if box is not None:
         inside = layout.inside(box)
-        evidence += IN_CHANNEL_BOX * plain(layout, box)
+        # The box often has a byline at one end, so an article found in it is only filled in.
+        likely = inside & (odds > 0)
+        evidence += IN_CHANNEL_BOX * plain(layout, box) * (extent_of(likely) | ~likely.any())
         if mass[inside].sum() >= MIN_AGREEMENT * mass[~repeated].sum():
             evidence += OUTSIDE_CHANNEL_BOX * ~inside
     return evidence
