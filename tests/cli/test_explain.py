@@ -37,6 +37,12 @@ def test_an_archived_page_is_explained_offline_by_the_pipelines_evidence(feedvau
     assert "neither a file nor" in feedvault("explain", site.url("/other"), status=1).err
 
 
+def test_a_wall_met_later_does_not_hide_the_version_that_is_shown(feedvault, site, crane):
+    site.serve("/2", "<h1>Page not found</h1>")
+    assert "error page" in feedvault("run", "--force").err
+    assert "not trusted" not in feedvault("explain", crane).out
+
+
 def test_a_file_is_explained_without_an_archive(feedvault, tmp_path):
     path = tmp_path / "page.html"
     path.write_text("<h1>[bold]Oops\x1b[2J</h1><p>Page not found</p>")

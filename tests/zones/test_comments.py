@@ -56,6 +56,34 @@ SYSTEMS = {
         <div class="wp-block-comment-reply-link"><a href="#r">Reply</a></div>{replies}</li>""",
         "<ol>{}</ol>",
     ),
+    "marked words under a term": system(
+        '<div id="comments"><dl>{}</dl></div>',
+        """<dt class="comment"><span class="comment_author">{who}</span> March {day}, 2024 at
+        11:00 am</dt><dd><div id="comment-body-{n}"><p>{text}</p></div></dd>""",
+    ),
+    "no boxes, signed above": system(
+        '<div id="comments"><h3>Comments</h3>{}</div>',
+        "<h4>{who} said on March {day}, 2024 11:00:</h4><p>{text}</p><hr>",
+    ),
+    "no boxes, signed below": system(
+        '<div id="comments"><h3>Comments</h3>{}</div>',
+        '<p>{text}</p><p class="posted">Posted by {who} at March {day}, 2024 11:00 AM</p>',
+    ),
+    "microdata alone": system(
+        "<section>{}</section>",
+        """<div itemscope itemtype="https://schema.org/Comment"><span itemprop="author">{who}</span>
+        <time datetime="2024-03-0{day}T11:00Z">{day} March</time><p>{text}</p></div>""",
+    ),
+    "a heading alone": system(
+        "<section><h2>3 thoughts on “The crane”</h2>{}</section>",
+        """<blockquote><p>{text}</p><footer><cite>{who}</cite>,
+        <time datetime="2024-03-0{day}T11:00Z">{day} March</time></footer></blockquote>""",
+    ),
+    "dotclear": system(
+        '<div id="comments"><h3>Commentaires</h3><dl>{}</dl></div>',
+        """<dt id="c{n}"><a href="#c">{n}.</a> Le {day} mars 2024, 11:00 par {who}</dt>
+        <dd><p>{text}</p></dd>""",
+    ),
     "wordpress in German": system(
         '<div id="comments"><h3>3 Kommentare</h3><ol class="commentlist">{}</ol></div>',
         """<li class="comment" id="li-comment-{n}"><div id="comment-{n}">

@@ -12,10 +12,9 @@ from feedvault.zones.dates import date_in, read_date
 from feedvault.zones.hints import hint
 from feedvault.zones.outline import Block, Box, Outline
 from feedvault.zones.page import Comment
-from feedvault.zones.threads import Thread
+from feedvault.zones.threads import SIGNATURE_MAX_CHARS, Thread
 
 SIGNATURE_HINTS = hint("author", "date", "meta", "header", "footer")
-SIGNATURE_MAX_CHARS = 140
 NAME_MAX_CHARS = 80
 CONTROLS = frozenset(
     """reply replies to this comment log in login like likes dislike share report abuse flag as link
@@ -28,7 +27,8 @@ _SAYS = "says|said|wrote|writes|sagt|schrieb|schreibt|dit|dice|dijo|disse|pisze|
 _VERB = re.compile(rf"\s+(?:{_SAYS})\b\W*(?:$|\d|on\b)|\s*[:|·—]\s*$", re.IGNORECASE)
 _SIGNED = re.compile(
     rf"^(?:posted|comment|submitted|written)? ?by:? (.+?)(?: at | on | [|—–-] |$)"
-    rf"|^(.{{1,60}}?) (?:{_SAYS})\b",
+    rf"|^(.{{1,60}}?) (?:{_SAYS})\b"
+    r"|\d,? (?:by|par|von|por) (\S+(?: [^\s\d]+){0,3})$",
     re.IGNORECASE,
 )
 _AGO = re.compile(r"\b\d+ \w+ ago\b|\b\d\d?:\d\d\b")
@@ -96,6 +96,8 @@ def _is_signature(outline: Outline, thread: Thread, block: Block, name: str | No
     for position in outline.ancestry(block.box):
         box = outline.boxes[position]
         if position == thread.box:
+            if box.end - box.start == 1 < len(thread.blocks) and box.tag != "dd":
+                return True  # the comment has no box, so its signature stands for it
             break
         if box.tag == "dt" or (box.hints & SIGNATURE_HINTS and box.end - box.start <= 3):
             return True
@@ -141,9 +143,9 @@ def _is_name_class(classes: str) -> bool:
 def _written_name(signature: list[str]) -> str | None:
     for line in signature:
         if signed := _SIGNED.search(line):
-            return (signed[1] or signed[2])[:NAME_MAX_CHARS]
+            return (signed[1] or signed[2] or signed[3])[:NAME_MAX_CHARS]
     for line in signature:
-        name = re.split(r" [|—–·-] | on | am |\n", line)[0]
+        name = re.split(r" [|—–·-] | on | am |,? (?=\w+ \d\d?, \d{4})|\n", line.lstrip("—–- "))[0]
         if len(name) <= NAME_MAX_CHARS and not re.search(r"\b\d", name):
             return name
     return None

@@ -38,7 +38,8 @@ class Margins:
 
 def _prose_in(element: Element, hints: int) -> Element | None:
     telling = ("h1", "h2", "h3", "time") if hints & _HEADER else ("h1", "main", "pre")
-    if (found := next(element.iter(*telling), None)) is not None:
+    signing = ("cite", "time") if element.tag == "footer" else ()  # a quotation's or a comment's
+    if (found := next(element.iter(*telling, *signing), None)) is not None:
         return found
     for inner in element.iter("p", "div", "span", "br", "td", "font"):
         text = inner.text or inner.tail

@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
+from feedvault.zones.dates import read_date
 from feedvault.zones.hints import hint
 from feedvault.zones.outline import HEADINGS, Box, Outline
 
@@ -22,11 +24,13 @@ COMMENT_ID = re.compile(rf"((?:.*{_WORD}[-_a-z]{{0,10}}?|c))[-_]?\d+$", re.IGNOR
 ELSEWHERE = re.compile(r"(?:recent|latest|last|popular|top)[-_]?comment")
 FORM = re.compile(r"respond\b|comments?[-_]?(?:form|policy|rules|preview|notes|count|link)")
 COMMENTS_HEADING = re.compile(
-    r"(?:\d+ |reader |user )?(?:comments?|responses?|replies|kommentare?|commentaires?|comentarios?"
-    r"|comentários|commenti|komentarze|reacties|комментари\w+|评论|コメント|댓글)"
-    r"(?: ?\(?\d+\)?| (?:to|on|zu) .*|:)?",
+    r"(?:\d+ |one |reader |user )?(?:comments?|responses?|replies|kommentare?|commentaires?"
+    r"|comentarios?|comentários|commenti|komentarze|reacties|комментари\w+|评论|コメント|댓글)"
+    r"(?: ?[(\[]?\d+[)\]]?| (?:to|on|zu) .*|:)?"
+    r"|(?:\d+|one) thoughts? on [“\"].*|discussion ?\(\d+\)|.{0,3}\d+ ?条评论",
     re.IGNORECASE,
 )
+LONE_TAGS = ("li", "dd", "article")  # even one of these is a comment
 SIGNED = hint("author", "date")
 _NUMBER = re.compile(r"\d")
 _TIME = re.compile(
@@ -34,6 +38,8 @@ _TIME = re.compile(
 )
 MIN_COVERAGE = 0.4  # of the text that the widest kind of marked box covers
 MIN_CHARS = 8
+SIGNATURE_MAX_CHARS = 140
+COMMENT_TAGS = ("li", "dd", "article", "div", "section", "blockquote")
 
 
 @dataclass
@@ -50,8 +56,8 @@ def find_threads(outline: Outline, headline: int | None) -> list[Thread]:
     context = _comment_context(outline, -1 if headline is None else headline)
     if not context:
         return []
-    units = _marked(outline, context) or _repeated(outline, context)
-    threads = _nest(outline, units)
+    units = _list_items(outline, _marked(outline, context)) or _repeated(outline, context)
+    threads = _nest(outline, units) or _unboxed(outline, context)
     return threads if any(_is_signed(outline, thread) for thread in threads) else []
 
 
@@ -107,8 +113,9 @@ def _marked(outline: Outline, context: list[int]) -> list[int]:
         if box.hints & COMMENT:
             for name in _comment_classes(box.classes[:300]):
                 kinds[box.tag, "comment" if name.endswith("back") else name].append(position)
-            if box.element.get("itemprop") == "comment":
-                kinds[box.tag, "itemprop"].append(position)
+            get = box.element.get
+            if get("itemprop") == "comment" or get("itemtype", "").endswith("/Comment"):
+                kinds[box.tag, "microdata"].append(position)
     coverage = {kind: _coverage(outline, members) for kind, members in kinds.items()}
     # A numbered id is surer than a class, which a post's own footer may have too.
     coverage |= {kind: 2 * chars for kind, chars in coverage.items() if kind[1][0] == "#"}
@@ -124,6 +131,14 @@ def _marked(outline: Outline, context: list[int]) -> list[int]:
         if len(repeated) > 1 and _coverage(outline, repeated) > 0.8 * _coverage(outline, best):
             return repeated
     return best
+
+
+def _list_items(outline: Outline, units: list[int]) -> list[int]:
+    """Where only a comment's words are marked, the item around them has its signature too."""
+    parents = [outline.boxes[unit].parent for unit in units]
+    one_each = len({*parents, *units}) == 2 * len(units)
+    are_items = all(outline.boxes[parent].tag in ("li", "dd") for parent in parents)
+    return sorted(parents) if one_each and are_items else units
 
 
 @lru_cache(maxsize=1024)
@@ -148,7 +163,7 @@ def _coverage(outline: Outline, members: list[int]) -> int:
 
 
 def _repeated(
-    outline: Outline, context: list[int], tags: tuple[str, ...] = ("li", "dd", "article", "div")
+    outline: Outline, context: list[int], tags: tuple[str, ...] = COMMENT_TAGS
 ) -> list[int]:
     """With no marks, comments are the like siblings that hold most of the text: the seed's list."""
     boxes = outline.boxes
@@ -157,7 +172,7 @@ def _repeated(
         box = boxes[position]
         if box.tag in tags and _may_be_a_comment(outline, box):
             siblings[box.parent, box.tag].append(position)
-    lists = [found for (_, tag), found in siblings.items() if len(found) > 1 or tag != "div"]
+    lists = [found for (_, tag), found in siblings.items() if len(found) > 1 or tag in LONE_TAGS]
     best = max(lists, key=lambda found: _coverage(outline, found) * min(len(found), 4), default=[])
     if not best or _coverage(outline, best) < 30 * len(best):
         return []
@@ -179,6 +194,29 @@ def _may_be_a_comment(outline: Outline, box: Box) -> bool:
         return not box.hints & hint("footer", "meta")
     block = outline.blocks[box.start]
     return box.end - box.start > 1 or bool(block.emphasis_chars or block.inline_hints)
+
+
+def _unboxed(outline: Outline, context: list[int]) -> list[Thread]:
+    """Comments with no box each are parted by like signatures, which lead them or follow them."""
+    boxes, blocks = outline.boxes, outline.blocks
+    alike: defaultdict[tuple[int, str, str], list[int]] = defaultdict(list)
+    for position in context:
+        box, line = boxes[position], blocks[boxes[position].start].text
+        if box.end == box.start + 1 and len(line) <= SIGNATURE_MAX_CHARS and read_date(line):
+            alike[box.parent, box.tag, box.classes].append(position)
+    signatures = max(alike.values(), key=len, default=[])
+    lines = [boxes[position].start for position in signatures]
+    if len(lines) < 2 or any(later - earlier < 2 for earlier, later in pairwise(lines)):
+        return []
+    parent = boxes[signatures[0]].parent
+    siblings = [boxes[position] for position in context if boxes[position].parent == parent]
+    first = min([lines[0], *(box.start for box in siblings if box.tag not in HEADINGS)])
+    if first == lines[0]:
+        edges = [*lines, siblings[-1].end]
+    else:
+        edges = [first, *(line + 1 for line in lines)]
+    spans = zip(signatures, pairwise(edges), strict=True)
+    return [Thread(signature, None, list(range(*span))) for signature, span in spans]
 
 
 def _nest(outline: Outline, units: list[int]) -> list[Thread]:

@@ -13,7 +13,7 @@ from feedvault.zones.outline import HEADINGS, OPENING_CHARS, Block, Boundary, Bo
 SKIPPED_TAGS = UNSEEN_TAGS | {"button", "input", "link", "meta", "rt", "rp", "annotation"}
 EMPHASIS_TAGS = frozenset({"b", "strong", "em", "i", "small"})
 NAMING_ATTRIBUTES = frozenset({"id", "role", "itemprop", "data-testid", "data-component"})
-TELLING_ATTRIBUTES = NAMING_ATTRIBUTES | {"style", "hidden"}
+TELLING_ATTRIBUTES = NAMING_ATTRIBUTES | {"style", "hidden", "itemtype"}
 NOT_IN_A_DATA_ROW = ("p", "div", "table", "br", "ul", "ol", "pre", "h1", "h2", "h3", "blockquote")
 TAG_ADDRESS = re.compile("/(?:tags?|category|categories|label)/.")
 
@@ -201,6 +201,8 @@ class _Reader:
 
 
 def _attribute_hints(element: Element, tag: str, name: str, value: str) -> int:
+    if name == "itemtype":
+        return hint("comment") if value.endswith("/Comment") else 0
     if name not in NAMING_ATTRIBUTES:
         return _HIDDEN if name == "hidden" or _HIDING_STYLE.search(value) else 0
     # The id of a heading or its section is made of its words, and tells nothing.

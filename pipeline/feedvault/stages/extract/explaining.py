@@ -15,7 +15,10 @@ from feedvault.zones import Explanation, explain
 
 
 def explain_archived(job: Job, reference: str) -> tuple[Explanation, Extraction]:
-    """The latest page fetched for an address, object or version, and what was stored of it."""
+    """The page of an address, object or version, and what was stored of it.
+
+    Like `show`, it prefers the latest good page to a wall that was met later.
+    """
     stored = _extractions(job.store, reference)
     for extraction in reversed(stored):
         (assignment,) = for_redoing(job.store, [extraction])
@@ -27,7 +30,7 @@ def explain_archived(job: Job, reference: str) -> tuple[Explanation, Extraction]
 
 
 def _extractions(store: Store, reference: str) -> list[Extraction]:
-    """Oldest first. Failed ones count too, though they led to no object."""
+    """Oldest first, and the good ones last. Failed ones count, though they led to no object."""
     found = (
         store.rows(EXTRACTIONS, address=[urls.address(reference)])
         or store.rows(EXTRACTIONS, url=[urls.clean(reference)])
@@ -39,4 +42,4 @@ def _extractions(store: Store, reference: str) -> list[Extraction]:
             f"{reference} is neither a file nor an archived page. "
             "Archive its feed with `feedvault run`, or save the page and name the file"
         )
-    return sorted(found, key=lambda extraction: (extraction.captured_at, extraction.generation))
+    return sorted(found, key=lambda e: (e.outcome == "good", e.captured_at, e.generation))
