@@ -261,6 +261,22 @@ def test_a_title_is_not_taken_from_the_list_that_every_page_has():
     ]
 
 
+def test_a_list_of_links_is_learned_from_a_page_that_has_one():
+    shelves = [
+        ["Things that make a boat better"],
+        ["oak", "tar", "Rope"],
+        ["pine", "Hemp"],
+        ["ash"],
+    ]
+    first, *others = (
+        page(f"<p class=tags>{', '.join(f'<a href=/t>{tag}</a>' for tag in tags)}</p>")
+        for tags in shelves
+    )
+    assert (
+        learned(first, shelves[0], unlabelled=others).apply(others[0]).values("value") == shelves[1]
+    )
+
+
 def test_an_id_made_of_a_headings_words_does_not_single_it_out():
     sections = (f"<h2 id={name.lower().replace(' ', '-')}>{name}</h2><p>New" for name in NAMES)
     html = page("".join(sections) + "<h3>Notes</h3>")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from itertools import islice, pairwise
@@ -34,6 +35,7 @@ WEIGHTS = {
     "few": 0.15,  # of two predicates that are as believable, the one that finds more is likelier
     "several": 0.3,  # pages with several values, when every fully labelled page has one
     "scattered": 0.3,  # pages with values in several places, when most pages have one value
+    "merged": 0.4,  # values that are several links, when each example is one
     "echoed": 0.2,  # pages where it finds one value over and over
     "misshapen": 0.8,  # values that look unlike the examples
     "alternating": 1.5,  # shapes that recur in turn, so the values are several fields of a record
@@ -102,6 +104,7 @@ class Doubts:
             "few": _few([len(page) if len(set(page)) > 1 else 1 for page in values]),
             "several": several * self._single,
             "scattered": fmean(map(_is_scattered, filled)) * (several < 0.5),
+            "merged": _merging(sample, positives),
             "echoed": fmean(len(page) > 1 and len(set(page)) == 1 for page in values),
             "misshapen": fmean(map(self._distance, others)) if others else SAME_SHAPE,
             "alternating": _alternation(sampled[:60]) * (several > 0.5),
@@ -169,6 +172,23 @@ def _block_tag(node: Node) -> str:
 
 def _few(counts: Sequence[int]) -> float:
     return max(0, 1 - math.log(fmean(counts), MANY))
+
+
+def _merging(sample: Sequence[Span], positives: Sequence[Span]) -> float:
+    """A list of tags may have had one tag on the labelled page. A column's cell is one value."""
+
+    def links(span: Span) -> list[Node]:
+        anchors = span.document.tagged("a")
+        first = bisect_left(anchors, span.start, key=lambda node: node.start)
+        return [node for node in anchors[first : first + 3] if span.contains(node)]
+
+    def is_a_link(span: Span) -> bool:
+        in_a_column = (place := place_of(span.node)) and place.headers
+        return not in_a_column and any(link.span.place == span.place for link in links(span))
+
+    if not positives or not all(map(is_a_link, positives)):
+        return 0
+    return fmean(sum(link.start < link.end for link in links(span)) > 1 for span in sample)
 
 
 def _is_scattered(spans: Sequence[Span]) -> bool:

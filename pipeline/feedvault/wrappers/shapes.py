@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
+from statistics import fmean
 from typing import NamedTuple
 
 PROSE_LENGTH = 20
@@ -15,10 +16,7 @@ class Shape(NamedTuple):
     letters: bool
     opening: str
     marks: frozenset[str]
-
-    @property
-    def is_prose(self) -> bool:
-        return self.length >= PROSE_LENGTH and " " in self.marks
+    is_prose: bool
 
     def distance(self, other: Shape) -> float:
         """From 0 for the same shape to 1 for nothing in common."""
@@ -29,7 +27,8 @@ class Shape(NamedTuple):
             + 0.1 * (self.opening != other.opening)
             + 0.2 * marks
         )
-        if self.opening == other.opening == "a" and (self.is_prose or other.is_prose):
+        proses = (self.is_prose, other.is_prose)
+        if all(proses) or (any(proses) and self.opening == other.opening == "a"):
             details /= 2  # one headline has a number or a colon by chance
         return details + 0.25 * (self.letters != other.letters) + 0.25 * stretch
 
@@ -47,4 +46,5 @@ def _shape(head: str, length: int) -> Shape:
         letters=any(map(str.isalpha, head)),
         opening="9" if first.isdigit() else "a" if first.isalpha() else first,
         marks=frozenset(mark for mark in set(head) if not mark.isalnum()),
+        is_prose=length >= PROSE_LENGTH and " " in head and fmean(map(str.isalpha, head)) > 0.7,
     )
