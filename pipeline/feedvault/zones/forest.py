@@ -6,6 +6,7 @@ left is the answer (Lucchese and others' QuickScorer).
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,11 +30,21 @@ class Forest:
         return np.concatenate([self._score(features[:, at : at + CHUNK]) for at in starts])
 
     def _score(self, features: NDArray[np.float32]) -> NDArray[np.float64]:
-        failed = features.take(self.feature, axis=0) > self.threshold[:, :, None]
-        gone = np.bitwise_or.reduce(failed.view(np.uint8) * self.ruled_out[:, :, None])
+        feature, threshold, test = self._distinct_tests
+        failed = (features.take(feature, axis=0) > threshold).view(np.uint8).take(test, axis=0)
+        failed *= self.ruled_out[:, :, None]
+        gone = np.bitwise_or.reduce(failed)
         leaf = np.bitwise_count(gone & ~(gone + np.uint8(1)))
         first_leaf = np.arange(0, self.value.size, LEAVES)[:, None]
         return np.asarray(self.value.T.take(first_leaf + leaf).sum(axis=0), dtype=np.float64)
+
+    @cached_property
+    def _distinct_tests(self) -> tuple[NDArray[np.intp], NDArray[np.float32], NDArray[np.intp]]:
+        """Most tests are in several trees: each once, and which of them every node makes."""
+        nodes = np.stack([self.feature.ravel(), self.threshold.ravel()])
+        (feature, threshold), test = np.unique(nodes, axis=1, return_inverse=True)
+        test = test.reshape(self.feature.shape)
+        return feature.astype(np.intp), threshold.astype(np.float32)[:, None], test
 
 
 def probability(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:

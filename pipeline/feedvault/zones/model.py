@@ -1,6 +1,6 @@
 """The trained judge of blocks. `benchmarks/zones/train.py` makes its weights."""
 
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from functools import cache
 from pathlib import Path
 
@@ -27,7 +27,7 @@ class Model:
         return self.second.log_odds(np.concatenate([own, context]))
 
     def save(self, path: Path) -> None:
-        arrays = {f"{p}_{k}": v for p in PASSES for k, v in vars(getattr(self, p)).items()}
+        arrays = {f"{p}_{k}": v for p in PASSES for k, v in asdict(getattr(self, p)).items()}
         np.savez_compressed(path, **arrays)
 
 
