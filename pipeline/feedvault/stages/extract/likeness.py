@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from heapq import nsmallest
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -42,7 +43,9 @@ def sketch_of(text: str) -> tuple[int, ...]:
         words = [token.encode() for token in tokens(text[:SKETCHED_CHARACTERS])]
     hashes = np.fromiter(map(zlib.crc32, words), np.uint32, len(words))
     shingles = ((hashes[:-2] * MIXER + hashes[1:-1]) * MIXER + hashes[2:]) * MIXER
-    return tuple(np.unique(shingles)[:SKETCH_SIZE].tolist())
+    shingles.sort()  # np.unique takes several times as long
+    distinct = (shingle for shingle, _ in groupby(shingles))
+    return tuple(map(int, islice(distinct, SKETCH_SIZE)))
 
 
 def alike(one: Sequence[int], other: Sequence[int], share: float = SAME_STORY) -> bool:
