@@ -26,7 +26,7 @@ format: .venv/.installed-dev
 
 test-system: .venv/.installed-dev  ## Test against MinIO, Celery and Chromium, installing them
 	infra/install-services.sh
-	$(BIN)/pytest tests/system
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder tests/system
 
 accuracy: install  ## Fail if a score on the evaluation corpora has fallen
 	$(BIN)/python benchmarks/floors.py $(or $(SHARED),../shared)
