@@ -1,4 +1,4 @@
-"""The checks on feed reading and discovery that have no scorer of their own.
+"""The checks on captured feeds and sites that have no scorer of their own.
 
 python benchmarks/feed_corpora.py SHARED [CHECK...]
 
@@ -11,6 +11,7 @@ import gzip
 import json
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -18,10 +19,12 @@ from typing import Any
 
 import feedparser
 
+from feedvault import Archive
 from feedvault.feeds.parsing import parse_feed
 from feedvault.urls import address, host
 
 ROUNDS = 3
+COUNTS = "SELECT (SELECT count(*) FROM items), (SELECT count(*) FROM object_versions)"
 
 
 def counts(corpus: Path) -> bool:
@@ -79,6 +82,28 @@ def sitemaps(corpus: Path) -> bool:
     return added == older
 
 
+def titles(corpus: Path) -> bool:
+    """A search for an article's title finds it, and a second run asks for no page again."""
+    saved = import_module("replay").SavedSites(corpus / "sites")
+    truth = [t for t in _lines(corpus / "sites" / "truth.jsonl") if t["in_current_feed"]]
+    with _vault(saved, saved.hosts) as vault:
+        vault("run", *{t["feed_url"] for t in truth})
+        archive = Archive(vault.env["FEEDVAULT_ARCHIVE"])
+        objects = archive.sql("SELECT object_id, url, title, language FROM objects").to_pylist()
+        found = {
+            row["url"]: (
+                True,
+                row["object_id"] in archive.search(row["title"])["object_id"].to_pylist(),
+            )
+            for row in objects
+        }
+        first, counted = len(vault.proxy.hits), archive.sql(COUNTS)
+        vault("run")
+        again = {"requests": ([], vault.proxy.hits[first:]), "rows": (counted, archive.sql(COUNTS))}
+    print("languages:", dict(Counter(row["language"] for row in objects)))
+    return all([_tally("found by title", found), _tally("unchanged by a second run", again)])
+
+
 def speed(corpus: Path) -> bool:
     """CPU time to parse the captured feeds, beside feedparser's."""
     bodies = [body for body, _ in _real_feeds(corpus).values() if not body.startswith(b"{")]
@@ -133,7 +158,7 @@ def _tally(what: str, results: dict[str, tuple[Any, Any]]) -> bool:
 
 
 def main() -> int:
-    checks = {check.__name__: check for check in (counts, lists, homes, sitemaps, speed)}
+    checks = {check.__name__: check for check in (counts, lists, homes, sitemaps, titles, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("checks", nargs="*", help=f"of {', '.join(checks)}; default: all")
