@@ -1,4 +1,4 @@
-"""Fail if a score on the evaluation corpora has fallen below what docs/benchmarks reports.
+"""Fail if a score on the evaluation corpora has fallen. Floors are just under the docs' figures.
 
 python benchmarks/floors.py SHARED
 """
@@ -33,12 +33,15 @@ class Check:
 
 
 EXACT = {"duplicates": 0.0, "wrong_dates": 0.0}
+ARTICLES = {"zyte": 0.985, "wcxb": 0.966, "fundus": 0.98, "dragnet": 0.954, "snippets": 0.957}
+SITES = {"archived": 242, "f1": 0.993, "comment_counts_right": 0.95}
+WRAPPERS = {"f1_at_1": 0.97, "f1_at_3": 0.98, "exact_at_3": 29, "exact_at_6": 29}
 CHECKS = (
-    Check("score_wrappers.py", "wrappers", (), {"f1_at_1": 0.85}),
-    Check("score_articles.py", "articles", (), {"mean": 0.955, "comments": 0.85}),
-    Check("score_sites.py", "sites", (), {"archived": 242, "f1": 0.99}, EXACT),
-    Check("score_sites.py", "sites", ("--summaries",), {"archived": 242, "f1": 0.985}, EXACT),
-    Check("score_sites.py", "sites", ("--backfill",), {"archived": 268}, EXACT),
+    Check("score_wrappers.py", "wrappers", (), WRAPPERS | {"data_table_f1": 0.975}),
+    Check("score_articles.py", "articles", (), ARTICLES | {"mean": 0.97, "comments": 0.935}),
+    Check("score_sites.py", "sites", (), SITES, EXACT),
+    Check("score_sites.py", "sites", ("--summaries",), SITES, EXACT),
+    Check("score_sites.py", "sites", ("--backfill",), SITES | {"archived": 268}, EXACT),
     Check("score_feeds.py", "feed-faults", (), {"right": 24}),
 )
 
