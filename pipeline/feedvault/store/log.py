@@ -126,7 +126,10 @@ class Log:
         return True
 
     def _flush(self, version: int) -> None:
-        self._blobs.flush(f"{self._folder}_delta_log/{version:020}.json")
+        self._blobs.flush(self._entry(version))
+
+    def _entry(self, version: int) -> str:
+        return f"{self._folder}_delta_log/{version:020}.json"
 
     def _refreshed(self) -> DeltaTable | None:
         options = self._blobs.delta_options()
@@ -142,7 +145,7 @@ class Log:
 
     def _is_last(self, version: int) -> bool:
         """Far quicker than a refresh. If this entry was cleaned away, so may the next have been."""
-        this, following = (f"{self._folder}_delta_log/{n:020}.json" for n in (version, version + 1))
+        this, following = self._entry(version), self._entry(version + 1)
         return self._blobs.peek(following) is False and self._blobs.peek(this) is True
 
     def _path(self, file: DataFile) -> str:

@@ -54,8 +54,7 @@ class Byline:
                 marked = map(date_in, self._elements(line, "time", "abbr"))
                 if moment := next(filter(None, marked), None):
                     return moment
-            is_prose = is_sentence(line.text) and len(line.opening) > 12
-            if not is_prose and (moment := read_date(line.text, day_first)):
+            if not _is_prose(line) and (moment := read_date(line.text, day_first)):
                 return moment
         in_path = _DATE_IN_PATH.search(self._url or "")
         return read_date(in_path[1]) if in_path else None
@@ -91,8 +90,8 @@ class Byline:
             return ()
         # `By the time we left` and `Von hier aus` begin sentences.
         words = re.split(r"[,\n]", name)[0].split()
-        is_prose = is_sentence(line.text) and len(line.opening) > 12
-        return () if is_prose or (len(words) > 2 and name[0].islower()) else people_in([name])
+        runs_on = len(words) > 2 and name[0].islower()
+        return () if _is_prose(line) or runs_on else people_in([name])
 
     def _is_own(self, line: Block) -> bool:
         """Forms and teasers for other articles have names and dates too."""
@@ -104,6 +103,10 @@ class Byline:
         """None where the line shares its box with others, as they could not be told apart."""
         box = self._outline.boxes[line.box]
         return box.element.iter(*tags) if box.end - box.start <= 2 else iter(())
+
+
+def _is_prose(line: Block) -> bool:
+    return is_sentence(line.text) and len(line.opening) > 12
 
 
 def _names_an_author(element: Element) -> bool:
