@@ -7,7 +7,7 @@ import argparse
 from datetime import timedelta
 from pathlib import Path
 
-from benchmarks.query.generated import write_archive
+from benchmarks.query.generated import MEDIAN_WORDS, write_archive
 from benchmarks.query.measuring import in_fresh_process, print_row
 from benchmarks.query.peers import build_fts5
 from feedvault.runner.job import Job
@@ -26,26 +26,29 @@ def compact(location: str) -> None:
     maintain(Job(Store.open(location), Settings()), grace=timedelta(0))
 
 
-def build(folder: Path, objects: int) -> None:
+def build(folder: Path, objects: int, words: int, *, with_fts5: bool) -> None:
     location = str(folder / ARCHIVE)
-    in_fresh_process(write_archive, location, objects, BATCH)
+    in_fresh_process(write_archive, location, objects, BATCH, words)
     cost = in_fresh_process(compact, location)
     print_row("compaction: CPU s, peak MB", cost.cpu_ms / 1000, cost.peak_megabytes)
     for spec in (POSTINGS, BODIES):
         files = Store.open(location).snapshot(spec).files
         print_row(f"{spec.name}: files, MB", len(files), sum(f.size for f in files) / MEGABYTE)
-    in_fresh_process(build_fts5, location, folder / FTS5)
-    print_row("FTS5: MB", (folder / FTS5).stat().st_size / MEGABYTE)
+    if with_fts5:
+        in_fresh_process(build_fts5, location, folder / FTS5)
+        print_row("FTS5: MB", (folder / FTS5).stat().st_size / MEGABYTE)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--objects", type=int, default=100_000)
+    parser.add_argument("--words", type=int, default=MEDIAN_WORDS, help="in the median text")
+    parser.add_argument("--no-peers", action="store_true", help="build no FTS5 index")
     options = parser.parse_args()
     if options.folder.exists():
         parser.error(f"{options.folder} exists: name a new folder")
-    build(options.folder, options.objects)
+    build(options.folder, options.objects, options.words, with_fts5=not options.no_peers)
 
 
 if __name__ == "__main__":

@@ -52,10 +52,10 @@ def time_at(share: float) -> datetime:
     return START + SPAN * share
 
 
-def write_archive(location: str, objects: int, batch_size: int) -> None:
+def write_archive(location: str, objects: int, batch_size: int, words: int = MEDIAN_WORDS) -> None:
     store = Store.open(location, create=True)
     subscribe(store)
-    for batch in batches(objects, batch_size):
+    for batch in batches(objects, batch_size, words):
         commit(store, batch)
 
 
@@ -69,12 +69,12 @@ def commit(store: Store, batch: Batch) -> None:
         store.append_arrow(spec, rows)
 
 
-def batches(objects: int, size: int) -> Iterator[Batch]:
+def batches(objects: int, size: int, words: int = MEDIAN_WORDS) -> Iterator[Batch]:
     for first in range(0, objects, size):
-        yield batch_of(np.arange(first, min(first + size, objects)), objects)
+        yield batch_of(np.arange(first, min(first + size, objects)), objects, words)
 
 
-def batch_of(numbers: np.ndarray, objects: int) -> Batch:
+def batch_of(numbers: np.ndarray, objects: int, median_words: int = MEDIAN_WORDS) -> Batch:
     random = np.random.default_rng(numbers[0])
     copies = np.where(numbers % EDITED_EVERY == 0, 3, 1)
     edit = np.arange(copies.sum()) - np.repeat(np.cumsum(copies) - copies, copies)
@@ -83,7 +83,7 @@ def batch_of(numbers: np.ndarray, objects: int) -> Batch:
     captured = published + edit * (EDIT_DELAY // timedelta(microseconds=1))
     body_ids = (published[0] // 1000 << 21) + np.arange(len(number))
 
-    lengths = TITLE_WORDS + random.lognormal(np.log(MEDIAN_WORDS), 0.5, len(number)).astype(int)
+    lengths = TITLE_WORDS + random.lognormal(np.log(median_words), 0.5, len(number)).astype(int)
     tokens = _zipf_words(random, lengths.sum())
     words = pa.ListArray.from_arrays(np.append(0, np.cumsum(lengths)), tokens.dictionary_decode())
     titles = pc.binary_join(pc.list_slice(words, 0, TITLE_WORDS), " ")

@@ -68,6 +68,7 @@ def test_scores_equal_a_naive_bm25_of_the_visible_bodies(bodies, query):
 
 @given(st.lists(st.integers(0, 12)), st.lists(st.integers(0, 12)))
 def test_a_slot_is_a_place_among_the_known_bodies_whatever_their_gaps(known, asked):
-    slots, found = Slots(np.array(known, np.int64)).of(np.array(asked, np.int64))
+    slots = Slots(np.array(known, np.int64)).of(np.array(asked, np.int64))
+    found = slots >= 0
     assert found.tolist() == [body in known for body in asked]
     assert slots[found].tolist() == [sorted({*known}).index(b) for b in asked if b in known]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from feedvault.errors import StorageError
 from feedvault.store import Snapshot, Store, TableSpec
-from feedvault.store.compaction import compact, unindexed
+from feedvault.store.compaction import compact, outdated
 from feedvault.store.entries import entry_key
 from feedvault.store.files import write_file
 from feedvault.store.latest import latest
@@ -86,9 +86,9 @@ def test_compaction_indexes_a_file_that_was_written_without(store):
     rows = numbered([("gull", None)] * 10)
     store.append(UNINDEXED, rows)
     store = Store.open(store.blobs.location)
-    assert len(unindexed(store, store.snapshot(SIGHTINGS))) == 1
+    assert len(outdated(store, store.snapshot(SIGHTINGS))) == 1
     assert [compact(store, SIGHTINGS) for _ in range(2)] == [1, 0]
-    assert unindexed(store, store.snapshot(SIGHTINGS)) == []
+    assert outdated(store, store.snapshot(SIGHTINGS)) == []
     assert store.rows(SIGHTINGS, bird=["gull"]) == rows
 
 

@@ -30,7 +30,7 @@ def test_finds_every_row_whether_or_not_the_file_is_sorted(store, values, in_ord
     snapshot = snapshot_of(store, values)
     held = store.row_groups.holding(snapshot, "value", wanted)
     assert held["value"].to_pylist() == [value for value in values if value in wanted]
-    ranged = store.row_groups.between(snapshot, "value", 4, 7)
+    [ranged] = store.row_groups.between(snapshot, "value", [(4, 7)])
     assert ranged["value"].to_pylist() == [value for value in values if value in range(4, 8)]
 
 

@@ -7,40 +7,44 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from feedvault.query.postings import Integers, ascending, run_starts
+from feedvault.query.postings import run_starts
 from feedvault.semantics.spellings import terms_sought
+from feedvault.store.packing import Integers
 
 Mask = NDArray[np.bool_]
+
+BISECTION_COST = 16  # of finding one slot, in entries of a table with one for every slot
 
 
 class Slots:
     """Numbers some body ids from 0, in order, so that arrays can be indexed by body.
 
-    The ids of one attempt are consecutive, so a look-up searches the few runs, not the many ids.
+    The ids of one attempt are consecutive, so only the few runs are kept, not the many ids.
     """
 
     def __init__(self, body_ids: Integers) -> None:
-        ordered = np.sort(body_ids)
-        self.body_ids = ordered[run_starts(ordered)]
-        shifts = self.body_ids - np.arange(len(self.body_ids))
-        firsts = run_starts(shifts)
-        self._later_runs, self._shifts = self.body_ids[firsts[1:]], shifts[firsts]
+        ordered = np.sort(body_ids, kind="stable")  # which is quick if they nearly are in order
+        breaks = np.flatnonzero(np.diff(ordered) > 1)
+        starts = np.append(ordered[:1], ordered[breaks + 1])
+        ends = np.append(ordered[breaks], ordered[-1:]) + 1
+        self._count = int((ends - starts).sum())
+        # Each run has a gap before it, and the last has one after. No id in a gap has a slot.
+        self._edges = np.column_stack([starts, ends]).ravel()
+        self._shifts = np.full(len(self._edges) + 1, np.iinfo(np.int64).max)
+        self._shifts[1::2] = ends - np.cumsum(ends - starts)
 
     def __len__(self) -> int:
-        return len(self.body_ids)
+        return self._count
 
-    def of(self, body_ids: Integers) -> tuple[Integers, Mask]:
-        """Each body's slot, and whether it has one: a body of an uncommitted attempt has none."""
-        if not self:
-            return np.zeros(len(body_ids), np.int64), np.zeros(len(body_ids), bool)
-        if len(body_ids) > len(self._shifts) and ascending(body_ids):
-            edges = body_ids.searchsorted(self._later_runs)
-            shifts = np.repeat(self._shifts, np.diff(edges, prepend=0, append=len(body_ids)))
+    def of(self, body_ids: Integers) -> Integers:
+        """Each body's slot. It is negative for a body without one, as of an uncommitted attempt."""
+        if len(body_ids) > len(self._edges) and (body_ids[1:] >= body_ids[:-1]).all():
+            sizes = np.diff(body_ids.searchsorted(self._edges), prepend=0, append=len(body_ids))
+            shifts = np.repeat(self._shifts, sizes)
         else:
-            shifts = self._shifts[self._later_runs.searchsorted(body_ids, "right")]
-        slots = np.subtract(body_ids, shifts, out=shifts)
-        slots.clip(0, len(self) - 1, out=slots)
-        return slots, self.body_ids.take(slots) == body_ids
+            shifts = self._shifts[self._edges.searchsorted(body_ids, "right")]
+        slots: Integers = np.subtract(body_ids, shifts, out=shifts)
+        return slots
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Collection:
 
     @cached_property
     def mean_length(self) -> float:
-        words = int((self.lengths * self.visible).sum())
+        words = int(np.einsum("i,i", self.lengths, self.visible, dtype=np.int64))
         return words / self.size if words else 1.0
 
     def terms(self, word: str) -> dict[str, Mask]:
@@ -72,7 +76,32 @@ class Collection:
 
     def mask_of(self, groups: Iterable[Integers]) -> Mask:
         """True at the slots that are in any of the groups."""
-        mask = np.zeros_like(self.visible)
+        mask = np.zeros(len(self.visible), bool)
         for slots in groups:
             mask[slots] = True
         return mask
+
+
+def union(groups: Sequence[Integers]) -> Integers:
+    """Of groups of slots, each in order."""
+    if len(groups) == 1:
+        return groups[0]
+    merged = np.concatenate([np.zeros(0, np.int64), *groups])
+    merged.sort(kind="stable")  # which only merges the runs
+    return merged[run_starts(merged)]
+
+
+def shared(first: Integers, second: Integers) -> tuple[Integers, Integers]:
+    """The places in each of two groups of slots, both in order, of the slots that are in both."""
+    if len(first) > len(second):
+        return shared(second, first)[::-1]
+    if not len(first) or first is second:
+        return (np.arange(len(first)),) * 2
+    if len(first) * BISECTION_COST < second[-1]:
+        places = second.searchsorted(first)
+    else:
+        table = np.zeros(second[-1] + 1, np.int32)
+        table[second] = np.arange(len(second), dtype=np.int32)
+        places = table.take(first, mode="clip")
+    found = np.flatnonzero(second.take(places, mode="clip") == first)
+    return found, places[found]

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from feedvault.errors import NotFoundError
 from feedvault.query.catalog import Catalog, microseconds
 from feedvault.query.collection import Mask
-from feedvault.query.postings import Integers
 from feedvault.query.views import select
 from feedvault.semantics.terms import fold
 from feedvault.store import Store
+from feedvault.store.packing import Integers
 from feedvault.store.schema.feeds import ITEMS, SUBSCRIPTIONS
 from feedvault.store.schema.objects import ALIASES
 from feedvault.urls import address, redact
@@ -26,9 +26,10 @@ _NAMES = """
     FROM stored.subscriptions AS subscription LEFT JOIN feeds USING (feed_id)
     GROUP BY ALL
 """
-_CARRIED = (
-    "SELECT object_id, epoch_us(first_seen_at) FROM _carried WHERE feed_id IN (SELECT unnest(?))"
-)
+_CARRIED = """
+    SELECT object_id, epoch_us(min(first_seen_at))
+    FROM _carried WHERE feed_id IN (SELECT unnest(?)) GROUP BY ALL
+"""
 
 Resolver = Callable[..., list[str]]
 """`feeds_named` or `feeds_collected`."""
@@ -49,17 +50,18 @@ class FeedFilter:
         if state != self._state:
             self._sightings.cache_clear()
             self._state = state
-        objects, seen = self._sightings(resolve, tuple(names), catalog)
-        mask = np.zeros(len(catalog.object_ids), bool)
-        mask[objects[seen <= microseconds(as_of)] if as_of else objects] = True
-        return mask.take(catalog.objects)
+        rows, seen = self._sightings(resolve, tuple(names), catalog)
+        mask = np.zeros(len(catalog.listing), bool)
+        mask[rows[seen <= microseconds(as_of)] if as_of else rows] = True
+        return mask
 
     def _read_sightings(
         self, resolve: Resolver, names: tuple[str, ...], catalog: Catalog
     ) -> tuple[Integers, Integers]:
-        rows = select(self._store, _CARRIED, [resolve(self._store, *names)])
-        objects = pc.index_in(rows[0], catalog.object_ids)
-        return objects.drop_null().to_numpy(), rows[1].filter(objects.is_valid()).to_numpy()
+        ids, seen = select(self._store, _CARRIED, [resolve(self._store, *names)]).columns
+        places = pc.index_in(catalog.listing.column("object_id"), ids.combine_chunks())
+        rows = pc.indices_nonzero(places.is_valid())
+        return rows.to_numpy(), seen.take(places.drop_null()).to_numpy()
 
 
 def feeds_named(store: Store, *names: str) -> list[str]:

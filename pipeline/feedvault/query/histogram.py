@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from feedvault.query.postings import Integers
+from feedvault.store.packing import Integers
 
 MOST_BARS = 100
 _UNITS = ("D", "M", "Y", "10Y", "100Y")  # numpy's names, finest first

@@ -1,11 +1,11 @@
 """The term index in an archive: adding bodies to it, and reading it."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from feedvault.query.postings import LENGTH_PREFIX, LIST_COLUMNS, IndexedText, Postings, postings_of
+from feedvault.query.postings import LENGTH_PREFIX, IndexedText, Postings, postings_of
 from feedvault.semantics.spellings import WILDCARD
 from feedvault.semantics.terms import TOKENIZER_VERSION
 from feedvault.store import Snapshot, Store
@@ -14,7 +14,6 @@ from feedvault.store.schema.index import POSTINGS
 
 __all__ = ["IndexedText", "by_term", "index_bodies", "read_lengths", "read_postings"]
 
-_LABELS = ("term", "tokenizer")
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -24,35 +23,35 @@ def index_bodies(store: Store, documents: Iterable[IndexedText]) -> None:
 
 
 def read_postings(
-    reader: RowGroups, index: Snapshot, needed: Mapping[str, Set[str]]
+    reader: RowGroups, index: Snapshot, terms: Mapping[str, bool]
 ) -> dict[str, Postings]:
-    """Some of the lists of each term, for those of the terms that the index holds."""
+    """Those of some terms, with the positions of each that is given as True."""
     found: dict[str, Postings] = {}
-    for lists in set(map(frozenset, needed.values())):
-        terms, columns = {term for term in needed if needed[term] == lists}, [*_LABELS, *lists]
-        starred = {term for term in terms if term.endswith(WILDCARD)}
-        found |= by_term(reader.holding(index, "term", terms - starred, columns))
-        for term in starred:
-            rows = reader.between(index, "term", term[:-1], term[:-1] + _LAST_CHARACTER, columns)
-            rows = rows.filter(pc.equal(rows["tokenizer"], TOKENIZER_VERSION))
-            found[term] = Postings(**{n: pc.list_flatten(rows[n]).to_numpy() for n in lists})
+    for placed in set(terms.values()):
+        alike = [term for term in terms if terms[term] == placed]
+        rows = _rows(reader, index, alike, ["packed_positions"] * placed)
+        found |= {term: Postings.of(each) for term, each in zip(alike, rows, strict=True) if each}
     return found
 
 
 def read_lengths(reader: RowGroups, index: Snapshot) -> dict[str, Postings]:
     """For each stemmer, the bodies indexed with it. Their counts are their lengths in words."""
-    columns = [*_LABELS, "body_ids", "counts"]
-    rows = reader.between(index, "term", LENGTH_PREFIX, LENGTH_PREFIX + "~", columns)
+    [rows] = _rows(reader, index, [LENGTH_PREFIX + WILDCARD], [])
     return {term.removeprefix(LENGTH_PREFIX): found for term, found in by_term(rows).items()}
 
 
 def by_term(rows: pa.Table) -> dict[str, Postings]:
-    """Index rows as postings, leaving out those of other tokenizers."""
-    lists = {name: rows[name] for name in LIST_COLUMNS if name in rows.column_names}
-    labels = zip(*(rows[name].to_pylist() for name in _LABELS), strict=True)
-    parts: dict[str, list[Postings]] = {}
-    for at, (term, tokenizer) in enumerate(labels):
-        if tokenizer == TOKENIZER_VERSION:
-            values = {name: column[at].values.to_numpy() for name, column in lists.items()}
-            parts.setdefault(term, []).append(Postings(**values))
-    return {term: Postings.joined(each) for term, each in parts.items()}
+    terms = rows["term"].unique()
+    return {term.as_py(): Postings.of(rows.filter(pc.equal(rows["term"], term))) for term in terms}
+
+
+def _rows(
+    reader: RowGroups, index: Snapshot, terms: Iterable[str], more_columns: Iterable[str]
+) -> Iterator[pa.Table]:
+    """This tokenizer's rows for each term, which may end in a wildcard, the earliest first."""
+    ranges = [(t[:-1], t[:-1] + _LAST_CHARACTER) if t.endswith(WILDCARD) else (t, t) for t in terms]
+    files = sorted(index.files, key=lambda file: file.bounds.get("first_body_id", ()))
+    columns = ["term", "tokenizer", "packed_bodies", *more_columns]
+    for rows in reader.between(index.only(files), "term", ranges, columns):
+        is_current = [each == TOKENIZER_VERSION for each in rows["tokenizer"].to_pylist()]
+        yield rows if all(is_current) else rows.filter(is_current)

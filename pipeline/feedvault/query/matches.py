@@ -5,12 +5,14 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from feedvault.query.catalog import UNDATED, Catalog, Moment
 from feedvault.query.histogram import Bar, histogram
-from feedvault.query.postings import Integers, run_starts
+from feedvault.query.postings import run_starts
 from feedvault.query.ranking import Ranking, best
 from feedvault.query.request import Request
+from feedvault.store.packing import Integers
 
 
 @dataclass(frozen=True)
@@ -27,16 +29,17 @@ class Matches:
         """The places of the hits that were asked for. Ties go by id, so pages never overlap."""
         request, end = self.request, self.request.offset + self.request.limit
         if request.sort == "archived":  # a run archives many at one instant
-            chosen = best(self.archived, self.published, end)
-        else:  # rows are held in the order of their objects' ids
+            chosen = best(self.archived, self.published.take, end)
+        else:
             keys = self.ranking.scores if request.is_ranked else self.published
-            chosen = best(keys, self._rows, end)
+            chosen = best(keys, self._id_ranks, end)
         return chosen[request.offset :]
 
     def one_a_story(self) -> "Matches":
         """Of each story the best hit, or else the earliest, so that an alert tells of it once."""
-        stories = self.catalog.stories(self.request.as_of)[self._objects]
-        keys = [self._rows, np.where(self.published == UNDATED, -(UNDATED + 1), self.published)]
+        stories = self.catalog.stories(self.request.as_of)[self._rows]
+        dates = np.where(self.published == UNDATED, -(UNDATED + 1), self.published)
+        keys = [self._id_ranks(), dates]
         if self.request.sort == "archived":
             keys.append(self.archived)
         scores = [-self.ranking.scores] if self.request.is_ranked else []
@@ -44,8 +47,7 @@ class Matches:
         return replace(self, ranking=self.ranking.only(np.sort(order[run_starts(stories[order])])))
 
     def object_ids(self, places: Integers | None = None) -> pa.Array:
-        objects = self._objects if places is None else self.catalog.objects[self._rows[places]]
-        return self.catalog.object_ids.take(objects)
+        return self.catalog.listing.take("object_id", self._rows_at(places))
 
     def to_arrow(self) -> pa.Table:
         columns = {"score": self.ranking.scores, "occurrences": self.ranking.occurrences}
@@ -63,12 +65,15 @@ class Matches:
 
     @cached_property
     def archived(self) -> Integers:
-        return self.catalog.archived[self._objects]
+        return self.catalog.archived[self._rows]
 
     @cached_property
     def _rows(self) -> Integers:
         return self.moment.rows[self.ranking.slots]
 
-    @cached_property
-    def _objects(self) -> Integers:
-        return self.catalog.objects[self._rows]
+    def _rows_at(self, places: Integers | None) -> Integers:
+        return self._rows if places is None else self.moment.rows[self.ranking.slots[places]]
+
+    def _id_ranks(self, places: Integers | None = None) -> Integers:
+        ranks: Integers = pc.rank(self.object_ids(places)).to_numpy()
+        return ranks

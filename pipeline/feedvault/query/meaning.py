@@ -56,7 +56,7 @@ class Meanings:
                 "A snapshot has only the vectors that were made before it"
             )
         bylines = tuple(clause for clause in query.required if not Query((clause,)).scoring)
-        allowed = satisfying(replace(query, required=bylines), found, allowed)
+        allowed = collection.mask_of([satisfying(replace(query, required=bylines), found, allowed)])
         whole = sum(rarity(found[leaf], collection) for leaf in query.scoring)
         earned = by_words.scores.max(initial=0) / whole
         weight = float(np.interp(earned, EARNED_SHARES, WORD_WEIGHTS))
@@ -102,12 +102,12 @@ def fuse(
     by_words: Ranking, word_weight: float, vectors: Vectors, vector: Vector, allowed: Mask
 ) -> Ranking:
     """Each score runs up to 1 for its best: BM25 from 0, and the cosine from the last nearest."""
-    worded = by_words.slots[best(by_words.scores, by_words.slots, BEST_BY_WORDS)]
+    worded = by_words.slots[best(by_words.scores, by_words.slots.take, BEST_BY_WORDS)]
     scored = np.union1d(vectors.shortlist(vector, allowed), worded[vectors.held[worded]])
     if not len(scored):
         return by_words
     cosines = vectors.cosines(vector, scored)
-    nearest = best(cosines, scored, NEAREST)
+    nearest = best(cosines, scored.take, NEAREST)
     least, most = cosines[nearest[-1]], cosines[nearest[0]]
     closeness = np.maximum(cosines - least, 0) / max(most - least, 1e-9)
 

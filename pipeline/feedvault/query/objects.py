@@ -184,8 +184,8 @@ class Objects:
         """The objects that a `version_id`, or the address of a shared page, can mean."""
         if "." in reference or "/" in reference:
             page = _article_keys(reference)[0]
-            rows = self._reader.between(
-                self._store.snapshot(ALIASES), "article_key", page + "#", page + "$"
+            [rows] = self._reader.between(
+                self._store.snapshot(ALIASES), "article_key", [(page + "#", page + "$")]
             )
         else:
             rows = self._store.select(EXTRACTIONS, "object_id", version_id=[reference])

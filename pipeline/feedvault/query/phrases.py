@@ -7,9 +7,10 @@ from functools import reduce
 import numpy as np
 
 from feedvault.query.collection import Collection, Mask
-from feedvault.query.postings import Integers, Postings, ascending, run_starts
+from feedvault.query.postings import Postings, ascending, run_starts
 from feedvault.query.syntax import Phrase
 from feedvault.semantics.spellings import is_widened
+from feedvault.store.packing import Integers
 
 # A place is one integer, with a slot in its high half and a word position in its low half. The
 # positions are counted from the middle of that half, since those of the title are negative.
@@ -60,10 +61,10 @@ def _locate(word: str, postings: Mapping[str, Postings], collection: Collection)
     located = []
     for term, stemmers in collection.terms(word).items():
         if found := postings.get(term):
-            slots, valid = collection.slots.of(found.body_ids)
-            valid &= collection.visible.take(slots)
+            slots = collection.slots.of(found.body_ids)
+            valid = collection.visible.take(slots, mode="clip") & (slots >= 0)
             if not stemmers.all():
-                valid &= stemmers[collection.stemmer_numbers[slots]]
+                valid &= stemmers.take(collection.stemmer_numbers.take(slots, mode="clip"))
             if len(kept := np.flatnonzero(valid)):
                 located.append(_Located(found, slots.take(kept), kept))
     return located
@@ -109,9 +110,9 @@ def _places(term: _Located, candidates: Mask) -> Integers:
     """Where a term stands in the candidates."""
     wanted = np.flatnonzero(candidates.take(term.slots))
     chosen, all_counts = term.kept[wanted], term.postings.counts
-    counts = all_counts[chosen]
+    counts = all_counts[chosen].astype(np.int64)
     # How many positions of other bodies come before each chosen body's own.
-    skipped = np.cumsum(all_counts)[chosen] - np.cumsum(counts)
+    skipped = np.cumsum(all_counts, dtype=np.int64)[chosen] - np.cumsum(counts)
     positions = term.postings.positions[np.repeat(skipped, counts) + np.arange(counts.sum())]
     places: Integers = np.repeat((term.slots[wanted] << _SLOT_SHIFT) + _TEXT_START, counts)
     return places + positions

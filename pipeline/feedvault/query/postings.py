@@ -1,4 +1,4 @@
-"""The layout of the term index: one row a term, with the bodies that hold it as parallel lists.
+"""The contents of the term index: one row a term, with the bodies that hold it as parallel lists.
 
 A body's text counts its word positions from 0. Its title stands before that, at negative positions
 and with a gap, so that no phrase runs from one into the other. Each body is also listed under a
@@ -6,9 +6,8 @@ length term, which names its stemmer and counts all of its words.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,13 +15,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from feedvault.semantics.terms import TOKENIZER_VERSION, stemming_language, terms_of, words
-from feedvault.store.schema.index import POSTINGS
-
-Integers = NDArray[np.signedinteger[Any]]
+from feedvault.store.packing import Integers, Lists
+from feedvault.store.schema.index import POSTINGS, PostingLists
 
 LENGTH_PREFIX = " "  # no word starts with it, and it sorts before all that do
 ROW_GROUP_POSTINGS = 16_384
-LIST_COLUMNS = ("body_ids", "counts", "title_counts", "positions")
 
 
 @dataclass(frozen=True)
@@ -33,27 +30,21 @@ class IndexedText:
     language: str | None
 
 
-def _not_read() -> Integers:
-    return np.zeros(0, np.int32)
-
-
 @dataclass(frozen=True)
 class Postings:
-    """Where one term stands. `positions` holds `counts[i]` values for each body in turn."""
+    """Where one term stands. `positions`, if read, holds `counts[i]` values for each body in turn.
+
+    The bodies are in order unless two attempts overlapped. The counts may be single bytes.
+    """
 
     body_ids: Integers
     counts: Integers
-    title_counts: Integers = field(default_factory=_not_read)
-    positions: Integers = field(default_factory=_not_read)
+    title_counts: Integers
+    positions: Integers
 
     @classmethod
-    def joined(cls, parts: Iterable["Postings"]) -> "Postings":
-        """A term's rows as one. Its bodies come out in order unless two attempts overlapped."""
-        ordered = sorted(parts, key=lambda part: int(part.body_ids[0]))
-        if len(ordered) == 1:
-            return ordered[0]
-        columns = ([getattr(part, name) for part in ordered] for name in LIST_COLUMNS)
-        return cls(*map(np.concatenate, columns))
+    def of(cls, rows: pa.Table) -> "Postings":
+        return cls(*(lists.values for lists in vars(PostingLists.of(rows)).values()))
 
 
 def run_starts(*columns: Integers) -> Integers:
@@ -96,20 +87,24 @@ def invert(
     edges = np.append(firsts, len(token))
     in_title = np.append(0, np.cumsum(position < 0))
     rows = np.append(run_starts(term[firsts]), len(firsts))
-    terms = _rows(
-        vocabulary.take(term[firsts[rows[:-1]]]),
-        pa.ListArray.from_arrays(rows, body_ids[body[firsts]]),
-        pa.ListArray.from_arrays(rows, np.diff(edges)),
-        pa.ListArray.from_arrays(rows, np.diff(in_title[edges])),
-        pa.ListArray.from_arrays(edges[rows], position),
+    terms = PostingLists(
+        Lists(rows, body_ids[body[firsts]]),
+        Lists(rows, np.diff(edges)),
+        Lists(rows, np.diff(in_title[edges])),
+        Lists(edges[rows], position),
     )
-    whole = [0, len(body_ids)]
-    sizes = _rows(
-        pa.array([LENGTH_PREFIX + stemmer]),
-        *(pa.ListArray.from_arrays(whole, each) for each in (body_ids, lengths, title_lengths)),
-        pa.array([[]], pa.list_(pa.int32())),
+    whole = np.array([0, len(body_ids)])
+    sizes = PostingLists(
+        Lists(whole, body_ids),
+        Lists(whole, lengths),
+        Lists(whole, title_lengths),
+        Lists(whole * 0, position[:0]),
     )
-    return pa.concat_tables([sizes, terms])
+    named = (
+        (sizes, pa.array([LENGTH_PREFIX + stemmer])),
+        (terms, vocabulary.take(term[firsts[rows[:-1]]])),
+    )
+    return pa.concat_tables(lists.labelled(_labels(names)) for lists, names in named)
 
 
 def coalesce(rows: pa.Table) -> Iterator[pa.Table]:
@@ -119,17 +114,32 @@ def coalesce(rows: pa.Table) -> Iterator[pa.Table]:
         pc.not_equal(terms[1:], terms[:-1]), pc.not_equal(tokenizers[1:], tokenizers[:-1])
     )
     edges = np.flatnonzero(np.concatenate([[True], changes.to_numpy(), [True]]))
-    joined = rows.drop_columns(list(LIST_COLUMNS)).take(edges[:-1])
-    for name in LIST_COLUMNS:
-        lists = rows[name].combine_chunks()
-        joined = joined.append_column(
-            name, pa.ListArray.from_arrays(lists.offsets.take(edges), lists.values)
-        )
+    apart = vars(PostingLists.of(rows)).values()
+    lists = PostingLists(*(Lists(each.edges[edges], each.values) for each in apart))
+    joined = lists.labelled(rows.select(["term", "tokenizer"]).take(edges[:-1]))
     # A search reads whole row groups, so a common term must not share one with rare terms.
-    weights = pc.list_value_length(joined["body_ids"]).to_numpy()
+    weights = np.diff(lists.body_ids.edges)
     starts = run_starts(np.cumsum(weights) // ROW_GROUP_POSTINGS, weights // ROW_GROUP_POSTINGS)
     for start, end in pairwise([*starts, len(weights)]):
         yield joined[start:end]
+
+
+def listing(rows: pa.Table, body_ids: Iterable[int]) -> NDArray[np.bool_]:
+    """For each body of each of some index rows in turn, whether it is one of these."""
+    return np.isin(Postings.of(rows.select(["packed_bodies"])).body_ids, list(body_ids))
+
+
+def without(rows: pa.Table, body_ids: Iterable[int]) -> pa.Table:
+    """Index rows without some bodies, and without the terms that only they had."""
+    kept, lists = ~listing(rows, body_ids), PostingLists.of(rows)
+    # A length term has counts and no positions.
+    is_placed = np.repeat(np.diff(lists.positions.edges) > 0, np.diff(lists.counts.edges))
+    return PostingLists(
+        lists.body_ids.only(kept),
+        lists.counts.only(kept),
+        lists.title_counts.only(kept),
+        lists.positions.only(np.repeat(kept, lists.counts.values * is_placed)),
+    ).labelled(rows)
 
 
 def _postings_in(stemmer: str, documents: list[IndexedText]) -> pa.Table:
@@ -166,11 +176,5 @@ def _stemmed(written: pa.DictionaryArray, stemmer: str) -> tuple[pa.Array, Integ
     return vocabulary, keys >> 32, keys & 0xFFFFFFFF
 
 
-def _rows(terms: pa.Array, *lists: pa.Array) -> pa.Table:
-    columns = {
-        "term": terms,
-        "tokenizer": np.full(len(terms), TOKENIZER_VERSION),
-        "first_body_id": pc.list_element(lists[0], 0),
-        **dict(zip(LIST_COLUMNS, lists, strict=True)),
-    }
-    return pa.table(columns).cast(POSTINGS.schema)
+def _labels(terms: pa.Array) -> pa.Table:
+    return pa.table({"term": terms, "tokenizer": np.full(len(terms), TOKENIZER_VERSION, np.int16)})

@@ -1,16 +1,17 @@
 """BM25, in which a phrase scores as one term and a word of the title counts extra."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from math import log
 
 import numpy as np
 from numpy.typing import NDArray
 
-from feedvault.query.collection import Collection, Mask
+from feedvault.query.collection import Collection, Mask, shared, union
 from feedvault.query.phrases import Occurrences, find, needs_positions
-from feedvault.query.postings import Integers, Postings
+from feedvault.query.postings import Postings
 from feedvault.query.syntax import InField, Leaf, Part, Query, is_author, phrase_of
+from feedvault.store.packing import Integers
 
 Scores = NDArray[np.float64]
 
@@ -32,13 +33,12 @@ class Ranking:
         return Ranking(self.slots[kept], self.scores[kept], self.occurrences[kept])
 
 
-def lists_needed(query: Query, collection: Collection) -> dict[str, set[str]]:
-    """The terms of a query, each with the lists of its postings that are to be read."""
-    needed: dict[str, set[str]] = {}
+def terms_needed(query: Query, collection: Collection) -> dict[str, bool]:
+    """The terms of a query, each with whether its positions are to be read."""
+    needed: dict[str, bool] = {}
     for phrase in (phrase_of(leaf) for leaf in query.leaves() if not is_author(leaf)):
-        lists = {"body_ids", "counts", "positions" if needs_positions(phrase) else "title_counts"}
         for term in (term for word in phrase for term in collection.terms(word)):
-            needed.setdefault(term, set()).update(lists)
+            needed[term] = needed.get(term) or needs_positions(phrase)
     return needed
 
 
@@ -53,22 +53,25 @@ def find_all(
     return found
 
 
-def satisfying(query: Query, found: Mapping[Leaf, Occurrences], allowed: Mask) -> Mask:
-    """Which of the allowed bodies match."""
+def satisfying(query: Query, found: Mapping[Leaf, Occurrences], allowed: Mask) -> Integers:
+    """The slots of the allowed bodies that match, at a cost that goes by the words' holders."""
 
-    def holding_any(parts: Iterable[Part]) -> Mask:
-        mask = np.zeros_like(allowed)
-        for part in parts:
-            if isinstance(part, Query):
-                mask |= satisfying(part, found, allowed)
-            else:
-                mask[found[part].slots] = True
-        return mask
+    def holding_any(parts: Iterable[Part]) -> Integers:
+        return union(
+            [
+                satisfying(part, found, allowed) if isinstance(part, Query) else found[part].slots
+                for part in parts
+            ]
+        )
 
-    matching = np.zeros_like(allowed) if query.matches_nothing else allowed.copy()
-    for clause in query.required:
-        matching &= holding_any(clause)
-    return matching & ~holding_any(query.excluded) if query.excluded else matching
+    clauses = [()] if query.matches_nothing else query.required
+    slots, *others = sorted(map(holding_any, clauses), key=len) or [np.flatnonzero(allowed)]
+    for other in others:
+        slots = slots[shared(slots, other)[0]]
+    if query.excluded:
+        slots = np.delete(slots, shared(slots, holding_any(query.excluded))[0])
+    is_allowed = allowed.take(slots)
+    return slots if is_allowed.all() else slots[is_allowed]
 
 
 def rank(
@@ -80,27 +83,31 @@ def rank(
     title_weight: int = TITLE_WEIGHT,
 ) -> Ranking:
     """Score the allowed bodies that match. The statistics are those of all the visible ones."""
-    matching = satisfying(query, found, allowed)
-    slots = np.flatnonzero(matching)
+    slots = satisfying(query, found, allowed)
     scores, occurrences = np.zeros(len(slots)), np.zeros(len(slots), np.int32)
-    hit_of = np.empty(len(matching), np.int32)  # unset memory is free where few slots match
-    hit_of[slots] = np.arange(len(slots))
     for leaf in query.scoring:
         each, weight = found[leaf], weights[leaf] if weights else 1
-        kept = np.flatnonzero(matching[each.slots])
-        hits = hit_of[each.slots[kept]]
+        kept, hits = shared(each.slots, slots)
         np.add.at(scores, hits, weight * _bm25(each, kept, collection, title_weight))
         np.add.at(occurrences, hits, each.counts[kept].astype(np.int32, copy=False))
     return Ranking(slots, scores, occurrences)
 
 
-def best(keys: Scores | Integers, tie_breaks: Integers, count: int) -> Integers:
-    """The indices of the `count` greatest keys, greatest first, without sorting the rest."""
+def best(
+    keys: Scores | Integers, tie_breaks: Callable[[Integers], Integers], count: int
+) -> Integers:
+    """The indices of the `count` greatest keys, greatest first, without sorting the rest.
+
+    `tie_breaks` gives a second key for some indices.
+    """
     count = min(count, len(keys))
     if not count:
         return np.zeros(0, np.int64)
     contenders = np.flatnonzero(keys >= np.partition(keys, -count)[-count])
-    return contenders[np.lexsort((tie_breaks[contenders], keys[contenders]))[::-1][:count]]
+    firsts = keys[contenders]
+    is_tied = not np.diff(np.sort(firsts)).all()
+    order = np.lexsort((tie_breaks(contenders), firsts)) if is_tied else firsts.argsort()
+    return contenders[order[::-1][:count]]
 
 
 def rarity(found: Occurrences, collection: Collection) -> float:
@@ -110,7 +117,7 @@ def rarity(found: Occurrences, collection: Collection) -> float:
 
 def _bm25(found: Occurrences, kept: Integers, collection: Collection, title_weight: int) -> Scores:
     """What one phrase adds to the scores of some of the bodies that hold it."""
-    frequency = found.counts[kept] + (title_weight - 1) * found.title_counts[kept]
+    frequency = found.counts[kept] + (title_weight - 1.0) * found.title_counts[kept]
     lengths = collection.lengths[found.slots[kept]]
     damping = K1 * (1 - B) + K1 * B / collection.mean_length * lengths
     most = rarity(found, collection) * (K1 + 1)

@@ -23,21 +23,21 @@ from feedvault.query.matches import Matches
 from feedvault.query.meaning import Meanings
 from feedvault.query.objects import Objects
 from feedvault.query.phrases import Occurrences
-from feedvault.query.postings import Integers
 from feedvault.query.ranking import (
     LOOSE_TITLE_WEIGHT,
     TITLE_WEIGHT,
     Ranking,
     best,
     find_all,
-    lists_needed,
     rank,
     satisfying,
+    terms_needed,
 )
 from feedvault.query.request import Request, listed
 from feedvault.query.snippets import CharacterRange, highlights_in, snippet_of
 from feedvault.query.syntax import Leaf, Query, is_author, phrase_of
 from feedvault.store import Snapshot, Store
+from feedvault.store.packing import Integers
 from feedvault.store.schema.index import POSTINGS
 from feedvault.store.schema.objects import EXTRACTIONS
 
@@ -101,7 +101,8 @@ class Searcher:
         if filters := list(self._filters(request, catalog)):
             allowed = moment.by_slot(reduce(np.logical_and, filters))
         if request.like:
-            ranking = self._like(request.like, catalog, moment, satisfying(query, found, allowed))
+            allowed = collection.mask_of([satisfying(query, found, allowed)])
+            ranking = self._like(request.like, catalog, moment, allowed)
         else:
             in_title = TITLE_WEIGHT if request.mode == "all" else LOOSE_TITLE_WEIGHT
             ranking = rank(query, found, collection, allowed, title_weight=in_title)
@@ -133,10 +134,10 @@ class Searcher:
         query = Query((tuple(weights),))
         ranking = rank(query, self._find(query, catalog, moment), collection, allowed, weights)
         ranking = self._meanings.near_body(article.body_id, ranking, collection, allowed)
-        return ranking.only(np.sort(best(ranking.scores, ranking.slots, MOST_SIMILAR)))
+        return ranking.only(np.sort(best(ranking.scores, ranking.slots.take, MOST_SIMILAR)))
 
     def _find(self, query: Query, catalog: Catalog, moment: Moment) -> dict[Leaf, Occurrences]:
-        needed = lists_needed(query, moment.collection)
+        needed = terms_needed(query, moment.collection)
         postings = read_postings(self._store.row_groups, self._store.snapshot(POSTINGS), needed)
         found = find_all(query, postings, moment.collection)
         for leaf in filter(is_author, query.leaves()):
@@ -149,7 +150,7 @@ class Searcher:
             extractions = extractions or self._store.snapshot(EXTRACTIONS)
             if self._catalog is None or not self._catalog.holds_for(extractions):
                 self._catalog = Catalog(self._store, extractions)
-                if missing := len(self._catalog.unindexed):
+                if missing := self._catalog.unindexed:
                     logger.warning(
                         "%d texts are missing from the term index: run `feedvault compact`", missing
                     )

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from feedvault.errors import UsageError
 from feedvault.query.catalog import UNDATED, microseconds
-from feedvault.query.postings import Integers
 from feedvault.query.request import Request, listed
 from feedvault.query.search import Searcher
+from feedvault.store.packing import Integers
 
 MOST_SERIES = 12
 MOST_PERIODS = 4000

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from feedvault.query.collection import Mask, Slots
-from feedvault.query.postings import Integers
 from feedvault.store import DataFile, Snapshot, Store
+from feedvault.store.packing import Integers
 from feedvault.store.spec import SEQUENCE
 
 Vector = NDArray[np.int8]
@@ -64,7 +64,8 @@ class Vectors:
         self._blocks = blocks
         self._starts = np.cumsum([0, *(len(block.body_ids) for block in blocks)])
         body_ids = np.concatenate([np.zeros(0, np.int64), *(block.body_ids for block in blocks)])
-        slot_of, known = slots.of(body_ids)
+        slot_of = slots.of(body_ids)
+        known = slot_of >= 0
         self._places = np.full(len(slots), -1, np.int32)
         self._places[slot_of[known]] = np.flatnonzero(known)
         self.held: Mask = self._places >= 0

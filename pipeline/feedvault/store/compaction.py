@@ -52,7 +52,7 @@ def compact(
                 remaining[merged.key] = merged
                 replaced.update(file.key for file in files)
         snapshot = snapshot.only(remaining.values())
-    for file in () if crowded_only else unindexed(store, snapshot):
+    for file in () if crowded_only else outdated(store, snapshot):
         if _merge(store, spec, [file], arrange):
             replaced.add(file.key)
     return sum(file.key in replaced for file in start.files)
@@ -69,11 +69,9 @@ def plan(snapshot: Snapshot, *, crowded_only: bool = False) -> list[list[DataFil
     return []
 
 
-def unindexed(store: Store, snapshot: Snapshot) -> list[DataFile]:
-    """The large files that were written before one of their table's keys was indexed."""
-    spec, indexes = snapshot.spec, store.row_groups.indexes
-    large = (file for file in snapshot.files if spec.needs_indexes(file.rows))
-    return [file for file in large if not indexes(spec, file).keys() >= set(spec.indexed)]
+def outdated(store: Store, snapshot: Snapshot) -> list[DataFile]:
+    """The files that were written before their table gained a key index or a faster layout."""
+    return [file for file in snapshot.files if store.row_groups.is_outdated(snapshot.spec, file)]
 
 
 def _in_order(snapshot: Snapshot) -> list[DataFile]:

@@ -94,14 +94,19 @@ class Snapshot:
         return self.only(file for file, first, last in ranges if last > after and first <= until)
 
 
-def write_file(blobs: Blobs, spec: TableSpec[Any], parts: Iterable[pa.Table]) -> DataFile:
-    """Write rows, in the order given, as a file that is no part of the table until committed."""
+def write_file(
+    blobs: Blobs, spec: TableSpec[Any], parts: Iterable[pa.Table], prefix: str = ""
+) -> DataFile:
+    """Write rows, in the table's order, as a file that is no part of the table until committed.
+
+    Its key starts with `prefix`, if it is to lie outside the table's folder.
+    """
     try:
         with SpooledTemporaryFile(HELD_IN_MEMORY) as draft:
             rows, bounds = _write_parquet(draft, spec, parts)
             size = draft.tell()
             name = f"{utc_now():%Y%m%dT%H%M%S}-{secrets.token_hex(4)}-{checksum(draft)}.parquet"
-            key = f"tables/{spec.name}/{name}"
+            key = (prefix or f"tables/{spec.name}/") + name
             with blobs.writing(key) as file:
                 shutil.copyfileobj(draft, file)
     except OSError as error:
@@ -126,8 +131,11 @@ def _write_parquet(
     rows, indexes, sink = 0, IndexWriter(spec.indexed), pa.PythonFile(file, "w")
     with pq.ParquetWriter(sink, spec.stored_schema, **PARQUET | spec.parquet_options) as writer:
         for part in parts:
-            for start in range(0, part.num_rows, spec.row_group_size):
-                group = part.slice(start, spec.row_group_size).cast(spec.schema)
+            size = spec.row_group_size
+            if spec.row_group_bytes and part.num_rows > size:
+                size = max(size, spec.row_group_bytes * part.num_rows // part.nbytes)
+            for start in range(0, part.num_rows, size):
+                group = part.slice(start, size).cast(spec.schema)
                 writer.write_table(group.rename_columns(spec.stored_schema.names))
                 indexes.add(group)
             rows += part.num_rows

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import struct
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
+from operator import methodcaller
 from typing import Any
 
 import pyarrow as pa
@@ -17,36 +18,44 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from feedvault.errors import StorageError
-from feedvault.store.blobs import Blobs
+from feedvault.store.blobs import Blob, Blobs
 from feedvault.store.files import DataFile, Snapshot
 from feedvault.store.keyindex import Key, KeyIndex, hashes_of, read_directory
 from feedvault.store.spec import SEQUENCE, TableSpec
 
 FILES_KEPT = 2048
-FEW_ROWS = 16
 
-ValueRange = tuple[Any, Any] | None
+Range = tuple[Any, Any]
+ValueRange = Range | None
 """The least and the greatest value of a column in a file or a row group, where known."""
 
 
 class _Ranges:
-    """The ranges of a file's row groups. If they are in order, they are searched by bisection."""
+    """A column's range in each of a file's row groups, read from the footer when first needed."""
 
-    def __init__(self, ranges: list[ValueRange]) -> None:
-        self.ranges = ranges
-        known = [edges for edges in ranges if edges]
-        self._edges = [edge for pair in known for edge in pair]
-        self._ordered = ranges[: len(known)] == known and self._edges == sorted(self._edges)
-        self._unknown = range(len(known), len(ranges))
+    def __init__(self, footer: pq.FileMetaData, column: str) -> None:
+        paths = [footer.schema.column(n).path for n in range(footer.num_columns)]
+        self._footer, self.groups = footer, range(footer.num_row_groups)
+        self._column = paths.index(column) if column in paths else None  # or the file is older
+        self.of = cache(self._read)
 
-    def reaching(self, lows: list[Any], highs: list[Any]) -> list[int]:
-        if not self._ordered:
-            return [at for at, edges in enumerate(self.ranges) if _reaches(edges, lows, highs)]
-        found = set(self._unknown)
-        for low, high in zip(lows, highs, strict=True):
-            first, end = bisect_left(self._edges, low), bisect_right(self._edges, high)
-            found.update(range(first // 2, (end + 1) // 2))
-        return sorted(found)
+    def reaching(self, lows: list[Any], highs: list[Any], *, ordered: bool) -> list[int]:
+        """The groups that reach into one of some ranges, which are in order and apart."""
+        if ordered and len(lows) < len(self.groups) // 8:
+            with suppress(TypeError):  # a group whose range is not known stops the bisection
+                found: set[int] = set()
+                for low, high in zip(lows, highs, strict=True):
+                    first = bisect_left(self.groups, low, key=lambda at: self.of(at)[1])
+                    end = bisect_right(self.groups, high, first, key=lambda at: self.of(at)[0])
+                    found.update(range(first, end))
+                return sorted(found)
+        return [at for at in self.groups if _reaches(self.of(at), lows, highs)]
+
+    def _read(self, group: int) -> Any:
+        if self._column is None:
+            return None
+        found = self._footer.row_group(group).column(self._column).statistics
+        return (found.min, found.max) if found and found.has_min_max else None
 
 
 class RowGroups:
@@ -92,30 +101,45 @@ class RowGroups:
                     groups = [at for at, rows in seen if len(_places(rows[0], wanted))]
             for rows in self._shown(snapshot, file, groups, columns):
                 if len(places := _places(rows[column], wanted)):
-                    found.append(_taken(rows, places))
+                    found.append(rows.take(places))
         return _joined(snapshot, found, columns)
 
     def between(
-        self, snapshot: Snapshot, column: str, low: Any, high: Any, columns: Sequence[str] = ()
-    ) -> pa.Table:
-        """The rows in which a column lies in a closed range. `columns` must include it."""
-        found = []
-        for file in snapshot.between(column, low, high).files:
-            groups = self._reaching(snapshot.spec, file, column, [low], [high])
-            for rows in self._shown(snapshot, file, groups, columns):
-                values = rows[column]
-                inside = pc.and_(pc.greater_equal(values, low), pc.less_equal(values, high))
-                found.append(rows.filter(inside))
-        return _joined(snapshot, found, columns)
+        self, snapshot: Snapshot, column: str, ranges: Sequence[Range], columns: Sequence[str] = ()
+    ) -> list[pa.Table]:
+        """For each closed range, the rows in which a column lies in it. `columns` must have it."""
+        spec, found = snapshot.spec, [list[pa.Table]() for _ in ranges]
+        for file in snapshot.files:
+            reached: dict[int, list[int]] = {}
+            for number, (low, high) in enumerate(ranges):
+                if _reaches(file.bounds.get(column), [low], [high]):
+                    for group in self._reaching(spec, file, column, [low], [high]):
+                        reached.setdefault(group, []).append(number)
+            groups = sorted(reached)
+            for at, rows in zip(groups, self._shown(snapshot, file, groups, columns), strict=True):
+                for number in reached[at]:
+                    found[number].append(_inside(spec, rows, column, *ranges[number]))
+        return [_joined(snapshot, each, columns) for each in found]
+
+    def is_outdated(self, spec: TableSpec[Any], file: DataFile) -> bool:
+        """Whether it would be sooner read if it were written again."""
+        if spec.needs_indexes(file.rows):
+            return not self.indexes(spec, file).keys() >= set(spec.indexed)
+        return self._converter(spec, file) is not None
 
     def indexes(self, spec: TableSpec[Any], file: DataFile) -> dict[Key, KeyIndex]:
         return self._directory(file.key, file.size) if spec.needs_indexes(file.rows) else {}
+
+    def file_of(self, blob: Blob) -> DataFile:
+        """A file that no log describes."""
+        return DataFile(blob.key, blob.size, self._footer(blob.key, blob.size).num_rows, {})
 
     def count(self, file: DataFile) -> int:
         return int(self._footer(file.key, file.size).num_row_groups)
 
     def ranges(self, spec: TableSpec[Any], file: DataFile, column: str) -> list[ValueRange]:
-        return self._ranges(file.key, file.size, spec.stored_name(column)).ranges
+        ranges = self._ranges(file.key, file.size, spec.stored_name(column))
+        return list(map(ranges.of, ranges.groups))
 
     def read(
         self,
@@ -131,13 +155,23 @@ class RowGroups:
     ) -> Iterator[pa.Table]:
         if not indices:
             return
-        footer, names = self._footer(file.key, file.size), columns or spec.schema.names
+        footer, names = self._footer(file.key, file.size), list(columns or spec.schema.names)
         stored = [spec.stored_name(name) for name in columns] or None
+        convert = self._converter(spec, file)
         with self._opening(file.key, file.size) as source:
-            parquet = pq.ParquetFile(source, metadata=footer, pre_buffer=False)
+            parquet = pq.ParquetFile(
+                source, metadata=footer, pre_buffer=False, page_checksum_verification=True
+            )
             for index in indices:
-                rows = parquet.read_row_group(index, stored, use_threads=False)
-                yield spec.from_file(rows, names)
+                rows = parquet.read_row_group(index, None if convert else stored, use_threads=False)
+                yield spec.from_file(convert(rows) if convert else rows, names)
+
+    def _converter(
+        self, spec: TableSpec[Any], file: DataFile
+    ) -> Callable[[pa.Table], pa.Table] | None:
+        if spec.from_older and self._footer(file.key, file.size).num_columns != len(spec.schema):
+            return spec.from_older
+        return None
 
     def _shown(
         self, snapshot: Snapshot, file: DataFile, indices: Sequence[int], columns: Sequence[str]
@@ -152,8 +186,8 @@ class RowGroups:
     def _reaching(
         self, spec: TableSpec[Any], file: DataFile, column: str, lows: list[Any], highs: list[Any]
     ) -> list[int]:
-        """The row groups that reach into one of some ranges, which are in order and apart."""
-        return self._ranges(file.key, file.size, spec.stored_name(column)).reaching(lows, highs)
+        ranges = self._ranges(file.key, file.size, spec.stored_name(column))
+        return ranges.reaching(lows, highs, ordered=(column,) == spec.order[:1])
 
     def _read_directory(self, key: str, size: int) -> dict[Key, KeyIndex]:
         with self._opening(key, size) as source:
@@ -164,13 +198,7 @@ class RowGroups:
             return pq.read_metadata(source)
 
     def _read_ranges(self, key: str, size: int, column: str) -> _Ranges:
-        footer = self._footer(key, size)
-        paths = [footer.schema.column(n).path for n in range(footer.num_columns)]
-        if column not in paths:  # the file is older than the column
-            return _Ranges([None] * footer.num_row_groups)
-        at = paths.index(column)
-        found = (footer.row_group(n).column(at).statistics for n in range(footer.num_row_groups))
-        return _Ranges([(s.min, s.max) if s and s.has_min_max else None for s in found])
+        return _Ranges(self._footer(key, size), column)
 
     @contextmanager
     def _opening(self, key: str, size: int) -> Iterator[Any]:
@@ -195,10 +223,13 @@ def _places(values: pa.ChunkedArray, wanted: pa.Array) -> pa.Array:
     return pc.indices_nonzero(pc.is_in(values, wanted))
 
 
-def _taken(rows: pa.Table, places: pa.Array) -> pa.Table:
-    """One of a few rows is sliced out, which spares copying a long list."""
-    is_lone = len(places) == 1 and len(rows) < FEW_ROWS
-    return rows.slice(places[0].as_py(), 1) if is_lone else rows.take(places)
+def _inside(spec: TableSpec[Any], rows: pa.Table, column: str, low: Any, high: Any) -> pa.Table:
+    values = rows[column]
+    if (column,) == spec.order[:1]:
+        end, plain = len(values) - values.null_count, methodcaller("as_py")  # nulls come last
+        first = bisect_left(values, low, hi=end, key=plain)
+        return rows[first : bisect_right(values, high, first, end, key=plain)]
+    return rows.filter(pc.and_(pc.greater_equal(values, low), pc.less_equal(values, high)))
 
 
 def _joined(snapshot: Snapshot, found: list[pa.Table], columns: Sequence[str]) -> pa.Table:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -51,7 +51,11 @@ class TableSpec(Generic[Row]):
     indexed: tuple[Key, ...] = ()
     """What stages look its rows up by, where that does not grow with time."""
     references: tuple[Reference, ...] = ()
+    from_older: Callable[[pa.Table], pa.Table] | None = None
+    """Converts the rows of a file with another number of columns, where defaults will not do."""
     row_group_size: int = 32_768
+    row_group_bytes: int = 0
+    """Where rows are short, a group takes more of them, up to this. It keeps the footer small."""
     parquet_options: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
@@ -94,6 +98,8 @@ class TableSpec(Generic[Row]):
 
     def from_file(self, rows: pa.Table, names: Sequence[str]) -> pa.Table:
         """Some columns of a file of any format, under the names that the code has for them."""
+        if rows.column_names == names:
+            return rows
         held, found = set(rows.column_names), {}
         for name in names:
             if (stored := self.stored_name(name)) in held:

@@ -11,11 +11,11 @@ from feedvault.runner.job import Job, Report
 from feedvault.store import Store, TableSpec
 from feedvault.store.blobs import Blob
 from feedvault.store.blobs.folder import UNFINISHED
-from feedvault.store.compaction import compact, plan, unindexed
+from feedvault.store.compaction import compact, outdated, plan
 from feedvault.store.schema.index import POSTINGS
 from feedvault.store.schema.objects import BODIES, EXTRACTIONS
 from feedvault.upkeep.forget import finish_takedowns, resume_takedowns
-from feedvault.upkeep.reindexing import reindex
+from feedvault.upkeep.reindexing import reindex, relist
 from feedvault.upkeep.soundness import doubts, tables_of
 
 GRACE = timedelta(hours=24)  # longer than any task or query
@@ -39,6 +39,8 @@ def maintain(job: Job, grace: timedelta = GRACE) -> Report:
     for spec in sound:
         _merge(store, spec, report, crowded_only=False)
         report.count("old files deleted", len(store.log(spec).vacuum(grace)))
+    if EXTRACTIONS in sound:
+        relist(store, thoroughly=True)
     for draft in store.blobs.list(UNFINISHED):
         if draft.modified_at < job.clock() - max(grace, GRACE):
             store.blobs.delete(draft.key)
@@ -54,6 +56,8 @@ def tidy(job: Job) -> Report:
         if is_crowded and _is_sound(store, spec, report, recent=None):
             _merge(store, spec, report, crowded_only=True)
             store.log(spec).vacuum(GRACE)
+    if not report.failed:
+        relist(store, thoroughly=False)
     return report
 
 
@@ -62,7 +66,7 @@ def _is_sound(store: Store, spec: TableSpec[Any], report: Report, recent: dateti
     merging: set[str] = set()
     with suppress(StorageError):  # `doubts` says why
         merges = plan(snapshot := store.snapshot(spec), crowded_only=recent is None)
-        merges += [unindexed(store, snapshot)] if recent else []
+        merges += [outdated(store, snapshot)] if recent else []
         merging = {file.key for files in merges for file in files}
 
     def read(blob: Blob) -> bool:

@@ -230,6 +230,7 @@ BODIES = TableSpec(
     key=("body_id",),
     order=("body_id",),
     row_group_size=128,
+    row_group_bytes=256 * 1024,
     parquet_options={"write_statistics": ["body_id"], "use_dictionary": False},
 )
 ZONES = TableSpec("zones", StoredZone, key=("body_id", "position"), order=("body_id", "position"))

@@ -5,12 +5,11 @@ from datetime import datetime
 from itertools import chain
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from feedvault.errors import StorageError
 from feedvault.ids import first_serial_at
+from feedvault.query.postings import listing, without
 from feedvault.runner.pipeline import in_reading_order
 from feedvault.store import DataFile, Store, TableSpec
 from feedvault.store.compaction import COMMIT_ATTEMPTS
@@ -60,11 +59,12 @@ def _remove_from(store: Store, spec: TableSpec[Any], takedowns: Takedowns) -> in
 def _groups_touched(
     store: Store, spec: TableSpec[Any], file: DataFile, takedowns: Takedowns
 ) -> Iterator[int]:
-    if not (columns := ["body_ids"] if spec is POSTINGS else telling_columns(spec)):
+    if not (columns := ["packed_bodies"] if spec is POSTINGS else telling_columns(spec)):
         return
     for index in range(store.row_groups.count(file)):
         rows = store.row_groups.read(spec, file, [index], columns)
-        if (_listed(rows, takedowns) if spec is POSTINGS else takedowns.holding(spec, rows)).any():
+        is_index = spec is POSTINGS
+        if (listing(rows, takedowns.body_ids) if is_index else takedowns.holding(spec, rows)).any():
             yield index
 
 
@@ -74,30 +74,9 @@ def _rewritten(
     def kept(index: int) -> pa.Table:
         rows = store.row_groups.read(spec, file, [index])
         if spec is POSTINGS:
-            return _unlisted(rows, takedowns)
+            return without(rows, takedowns.body_ids)
         return rows.filter(~takedowns.holding(spec, rows))
 
     parts = filter(len, map(kept, range(store.row_groups.count(file))))
     first = next(parts, None)
     return [] if first is None else [write_file(store.blobs, spec, chain([first], parts))]
-
-
-def _listed(rows: pa.Table, takedowns: Takedowns) -> np.ndarray[Any, Any]:
-    """For each body of each term in turn, whether it is forgotten."""
-    return np.isin(pc.list_flatten(rows["body_ids"]).to_numpy(), list(takedowns.body_ids))
-
-
-def _unlisted(rows: pa.Table, takedowns: Takedowns) -> pa.Table:
-    """Index rows without the forgotten bodies, and without the terms that only they had."""
-    kept = ~_listed(rows, takedowns)
-    # A length term has counts and no positions.
-    is_placed = pc.list_value_length(rows["positions"]).to_numpy() > 0
-    owners = pc.list_parent_indices(rows["body_ids"].combine_chunks()).to_numpy()
-    spans = pc.list_flatten(rows["counts"]).to_numpy() * is_placed[owners]
-    masks = dict.fromkeys(("body_ids", "counts", "title_counts"), kept)
-    for name, mask in (masks | {"positions": np.repeat(kept, spans)}).items():
-        lists = rows[name].combine_chunks()
-        ends = np.append(0, np.cumsum(mask))[lists.offsets.to_numpy() - lists.offsets[0].as_py()]
-        shorter = pa.ListArray.from_arrays(ends, lists.flatten().filter(mask))
-        rows = rows.set_column(rows.column_names.index(name), name, shorter)
-    return rows.filter(pc.greater(pc.list_value_length(rows["body_ids"]), 0))

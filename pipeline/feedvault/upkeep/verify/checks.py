@@ -6,11 +6,11 @@ from functools import partial
 import duckdb
 
 from feedvault.errors import StorageError
-from feedvault.query.catalog import Catalog
 from feedvault.runner.job import Shard
 from feedvault.store import Snapshot, Store
 from feedvault.store.schema.objects import EXTRACTIONS
 from feedvault.upkeep.problems import Problem, unaccepted
+from feedvault.upkeep.reindexing import unindexed
 from feedvault.upkeep.soundness import broken_references, inspect, references, tables_of
 from feedvault.upkeep.verify.warcs import asset_problems, warc_problems
 
@@ -69,5 +69,5 @@ def _repeated_keys(store: Store, snapshot: Snapshot) -> Iterator[Problem]:
 
 
 def _unindexed(store: Store) -> Iterator[Problem]:
-    if missing := len(Catalog(store, store.snapshot(EXTRACTIONS)).unindexed):
+    if missing := len(unindexed(store, store.snapshot(EXTRACTIONS))):
         yield Problem("postings", "tables/postings", "lacks texts", rows=missing)

@@ -45,7 +45,7 @@ def strays(store: Store, held: Snapshot) -> list[DataFile]:
             and blob.key.endswith(".parquet")
             and is_intact(store, blob.key)
         ):
-            file = DataFile(blob.key, blob.size, 0, {})
+            file = store.row_groups.file_of(blob)
             groups = range(store.row_groups.count(file))
             keys = store.row_groups.read(spec, file, groups, spec.key)
             wanted = lacking(store, held.only([*held.files, *found]), keys)
