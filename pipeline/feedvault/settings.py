@@ -145,6 +145,8 @@ class Settings(BaseSettings):
             robots_for_feeds=self.robots_for_feeds,
             render=self.render,
         )
+        if not self.sites:
+            return found
         spellings = (f".{urls.host(url)}", f".{urls.host(url)}:{urls.port(url)}")
         for name, narrower in self.sites:
             if any(spelling.endswith(f".{name}") for spelling in spellings):

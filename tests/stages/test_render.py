@@ -2,10 +2,10 @@
 
 import pytest
 
+from feedvault.documents.stored import StoredPage
 from feedvault.fetch.browser.settling import FOR_A_TIMER, Settling
 from feedvault.stages.render.judging import Verdict, judge
 from feedvault.stages.render.remembering import SiteNeeds
-from feedvault.store.pages import StoredPage
 from tests.support.shells import article, serve_blog, shell
 
 WAITING = "SELECT url FROM renderings WHERE outcome = 'waiting'"

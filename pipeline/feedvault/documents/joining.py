@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from feedvault.stages.extract.better_source import DOUBTED_CONFIDENCE, is_only_doubted
 from feedvault.zones import GOOD_CONFIDENCE, Page
+from feedvault.zones.page import DOUBTED_CONFIDENCE
+from feedvault.zones.reasons import is_only_doubted
 
 REPEATED = 0.8  # the share of the first page that a later one has, if it is the same again
 

@@ -17,16 +17,15 @@ from feedvault.errors import PageError
 from feedvault.markup.text import squeeze
 from feedvault.semantics.language import detect_language
 from feedvault.semantics.tokens import is_unspaced, words
-from feedvault.settings import MEGABYTE
-from feedvault.stages.extract.better_source import DOUBTED_CONFIDENCE
 from feedvault.zones import Page
+from feedvault.zones.page import DOUBTED_CONFIDENCE
 
 if TYPE_CHECKING:
     from pypdfium2 import PdfDocument, PdfPage
 
 MAX_PAGES = 1000
 MAX_CHARACTERS = 3_000_000
-MAX_MEMORY = 1024 * MEGABYTE  # beyond what the process has already
+MAX_MEMORY = 1 << 30  # bytes, beyond what the process has already
 CONFIDENCE = 0.8  # below a teacher's, as there is no markup to learn from
 LONGEST_HEADLINE = 200
 PARAGRAPH_GAP = 1.35  # times the usual step from one line to the next

@@ -1,14 +1,11 @@
-"""A stored page as an article, whether it is HTML, a PDF or several pages.
-
-This runs in the child process, where a bad document can do no harm.
-"""
+"""Choosing how to read a stored page."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from feedvault.stages.extract.joining import joined
-from feedvault.stages.extract.pdf import read_pdf
-from feedvault.store.pages import StoredPage
+from feedvault.documents.joining import joined
+from feedvault.documents.pdf import read_pdf
+from feedvault.documents.stored import StoredPage
 from feedvault.teaching.taught import Taught, extract_taught
 from feedvault.zones import Page
 

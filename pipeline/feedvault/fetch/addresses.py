@@ -35,6 +35,7 @@ def refusal(url: str, *, allow_private: bool = False) -> str | None:
     return None
 
 
+@lru_cache(maxsize=64)  # each hop asks twice
 def as_given(address: str) -> URL:
     """For the wire. Only what cannot be sent is escaped, as an address may be signed as spelled."""
     usual, parts = URL(address), urlsplit(address)

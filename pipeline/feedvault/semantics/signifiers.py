@@ -1,7 +1,7 @@
 """Signifiers: what a feed item's title and description say that its article is about."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from feedvault.semantics.language import detect_language, primary_language
@@ -50,6 +50,12 @@ def analyse_item(
     """The language in which an item is really written, and its signifiers in that language."""
     language = detect_language(f"{title or ''}\n{description or ''}", declared_language)
     return language, signifiers_of(title, description, language)
+
+
+def analyse_items(
+    items: Iterable[tuple[str | None, str | None, str | None]],
+) -> list[tuple[str | None, Signifiers]]:
+    return [analyse_item(*item) for item in items]
 
 
 def ngrams_of(sequence: Sequence[str]) -> Iterator[tuple[str, ...]]:

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
+from feedvault.documents.stored import StoredPage
 from feedvault.errors import PageError, StorageError
 from feedvault.settings import MEGABYTE
 from feedvault.store.renderings import renderings_of
@@ -20,24 +20,6 @@ WIDEST_GAP = MEGABYTE  # that is sooner read through than skipped with another r
 
 ByteRange = tuple[int, int]
 """Where a record starts and ends in its WARC file."""
-
-
-@dataclass(frozen=True)
-class StoredPage:
-    """What extraction, wrappers and reconstruction read of a capture."""
-
-    html: bytes
-    url: str
-    """The address against which its links are resolved."""
-    content_type: str | None
-    rendered: bool = False
-    later: tuple["StoredPage", ...] = ()
-    """The article's further pages, as far as they could be fetched."""
-
-    @property
-    def is_pdf(self) -> bool:
-        """The bytes decide, since servers send PDFs under any type."""
-        return self.html[:1024].lstrip().startswith(b"%PDF-")
 
 
 def captures_behind(store: Store, extractions: Collection[Extraction]) -> dict[str, Capture]:

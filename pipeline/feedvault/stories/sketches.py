@@ -48,12 +48,14 @@ class _Vocabulary(dict[str, int]):
     def __init__(self, language: str) -> None:
         self._language, self._idle = language, stop_words(language)
 
+    def __missing__(self, token: str) -> int:
+        [stem] = stems([token], self._language)
+        code = self[token] = crc32(stem.encode(errors="replace")) << 1 | (token in self._idle)
+        return code
+
     def codes(self, written: list[str]) -> NDArray[np.uint64]:
         if len(self) >= _WORDS_KEPT:
             self.clear()
-        new = [token for token in set(written) if token not in self]
-        for token, stem in zip(new, stems(new, self._language), strict=True):
-            self[token] = crc32(stem.encode(errors="replace")) << 1 | (token in self._idle)
         return np.fromiter(map(self.__getitem__, written), np.uint64, len(written))
 
 
@@ -65,7 +67,8 @@ def sketch(title: str, text: str, language: str) -> Sketch:
     heading, body = (tokens(part[:CHARACTERS_READ]) for part in (title, text))
     length = _word_length(body)
     stretches = _joined(vocabulary.codes(body) >> _ONE, RUN_WORDS * length)
-    runs = np.unique(stretches >> (64 - RUN_BITS))[:RUNS_KEPT]
+    runs = np.sort(stretches >> (64 - RUN_BITS))  # np.unique takes several times as long
+    runs = np.append(runs[:1], runs[1:][runs[1:] != runs[:-1]])[:RUNS_KEPT]
 
     lead = body[: LEAD_WORDS * length]
     titled, led = (_words(part, length, vocabulary) for part in (heading, lead))

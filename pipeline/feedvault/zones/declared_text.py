@@ -72,7 +72,7 @@ def _texts(parsed: ParsedPage, chars: int, word: str) -> Iterator[tuple[Declared
     body = parsed.metadata.article_body or ""
     sources = [(as_html(body), "json-ld", "")] if len(body) > LONGER_RATIO * chars else []
     if chars < TEASER_CHARS:
-        sources += ((t.html, "state", t.title or "") for t in script_texts(parsed.root, word))
+        sources += ((t.html, "state", t.title or "") for t in script_texts(parsed.metadata, word))
     for html, method, title in sources:
         if len(html) > LONGER_RATIO * chars:
             with suppress(PageError):

@@ -14,7 +14,7 @@ from feedvault.zones.declared_text import DeclaredText, declared_text
 from feedvault.zones.density import densest_zone
 from feedvault.zones.details import with_details
 from feedvault.zones.model import Model, shipped_model
-from feedvault.zones.page import GOOD_CONFIDENCE, Page
+from feedvault.zones.page import DOUBTED_CONFIDENCE, GOOD_CONFIDENCE, Page
 from feedvault.zones.parsed_page import ParsedPage
 from feedvault.zones.rereading import CheckedSelection, checked_selection
 from feedvault.zones.selection import Selection, select
@@ -25,7 +25,6 @@ from feedvault.zones.witnesses import Doubt, Witnesses
 
 METHODS = ("auto", "density")
 WALL_CONFIDENCE = 0.1
-DOUBTED_CONFIDENCE = 0.3
 DECLARED_CONFIDENCE = 0.75
 
 

@@ -44,7 +44,7 @@ def match_openings(outline: Outline, signifiers: Signifiers) -> Matches:
 
 
 def _count(texts: list[list[str]], forms: set[str], signifiers: Signifiers) -> Matches:
-    concepts = [len(forms.intersection(text)) for text in texts]
+    concepts = list(map(len, map(forms.intersection, texts)))
     pairs, wanted, rarest = _sought(signifiers)
     if pairs:
         paired = (len(pairs.intersection(pairwise(text))) for text in texts)

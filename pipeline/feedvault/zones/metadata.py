@@ -29,6 +29,7 @@ DATE_NAMES = (
 )
 CATEGORY_NAMES = ("article:section", "article:tag")
 LANGUAGE_NAMES = ("content-language", "og:locale", "dc.language", "language")
+DECLARING_TAGS = ("base", "link", "meta", "script", "style")
 MAX_VALUES = 12
 
 # Publishing systems each have a name of their own, such as `parsely-pub-date`.
@@ -46,6 +47,8 @@ class Metadata:
     root: Element
     url: str | None
     meta: dict[str, list[str]]
+    tagged: dict[str, list[Element]]
+    """The page's elements with each of DECLARING_TAGS."""
 
     @cached_property
     def title(self) -> str | None:
@@ -96,12 +99,12 @@ class Metadata:
 
     @cached_property
     def base_url(self) -> str | None:
-        bases = (absolute(tag.get("href"), self.url) for tag in self.root.iter("base"))
+        bases = (absolute(tag.get("href"), self.url) for tag in self.tagged["base"])
         return next(bases, None) or self.url
 
     @cached_property
     def canonical_url(self) -> str | None:
-        links = (tag.get("href") for tag in self.root.iter("link") if tag.get("rel") == "canonical")
+        links = (tag.get("href") for tag in self.tagged["link"] if tag.get("rel") == "canonical")
         return absolute(_first(links) or _first(self._declared("og:url")), self.base_url)
 
     @property
@@ -110,8 +113,8 @@ class Metadata:
 
     @property
     def stylesheets(self) -> tuple[str, ...]:
-        addresses = [tag.get("href") for tag in self.root.iter("link") if _styles_the_screen(tag)]
-        for style in self.root.iter("style"):
+        addresses = [tag.get("href") for tag in self.tagged["link"] if _styles_the_screen(tag)]
+        for style in self.tagged["style"]:
             if style.get("media") != "print":  # an import must come before any rule
                 addresses += _IMPORT.findall(style.text or "", 0, 4000)
         return tuple(dict.fromkeys(filter(None, (absolute(a, self.base_url) for a in addresses))))
@@ -139,8 +142,8 @@ class Metadata:
 
     @cached_property
     def _linked_scripts(self) -> list[str]:
-        scripts = self.root.node.iter_elements("script")
-        return [s.text for s in scripts if "ld+json" in (s.attr("type") or "").lower()]
+        scripts = self.tagged["script"]
+        return [s.text or "" for s in scripts if "ld+json" in s.get("type", "").lower()]
 
     @cached_property
     def linked(self) -> LinkedData:
@@ -150,7 +153,7 @@ class Metadata:
         """Names in `meta` tags, which no byline shows. A comment's author has another scope."""
         return [
             tag.get("content", "")
-            for tag in self.root.iter("meta")
+            for tag in self.tagged["meta"]
             if tag.get("itemprop") == "name" and _names_an_articles_author(tag)
         ][:1]
 
@@ -159,13 +162,16 @@ class Metadata:
 
 
 def read_metadata(root: Element, url: str | None) -> Metadata:
+    tagged: dict[str, list[Element]] = {tag: [] for tag in DECLARING_TAGS}
+    for element in root.iter(*DECLARING_TAGS):
+        tagged[element.tag].append(element)
     meta: dict[str, list[str]] = {}
-    for element in root.iter("meta"):
+    for element in tagged["meta"]:
         if content := element.get("content"):
             get = element.get
             name = get("property") or get("name") or get("itemprop") or get("http-equiv") or ""
             meta.setdefault(name.lower(), []).append(content)
-    return Metadata(root, url, meta)
+    return Metadata(root, url, meta, tagged)
 
 
 def _tidy(values: Iterable[str | None]) -> tuple[str, ...]:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
 EXTRACTOR_VERSION = 3  # raise it when a change may give other text for the same page
 GOOD_CONFIDENCE = 0.5  # below this, a page has a `reason` and must not displace a better version
+DOUBTED_CONFIDENCE = 0.3
 
 ZoneKind = Literal["article", "comments", "related"]
 
@@ -67,33 +68,39 @@ class Page:
 
     def deferring(self, detailed: "Callable[[Page], Page]") -> "Page":
         """This page, with details that `detailed` will add when one of them is first read."""
-        placeholders: dict[str, Any] = dict.fromkeys(DETAILS, _Deferred(partial(detailed, self)))
-        return replace(self, **placeholders)
+        page = replace(self)
+        for name in DETAILS:
+            del vars(page)[name]
+        vars(page)[_WORK_OUT] = partial(detailed, self)
+        return page
 
     def complete(self) -> "Page":
         """Work out the details now, and let go of the parsed page."""
-        if isinstance(deferred := super().__getattribute__(DETAILS[-1]), _Deferred):
-            detailed = deferred.work_out()
-            for name in DETAILS:
-                object.__setattr__(self, name, getattr(detailed, name))
+        if work_out := vars(self).get(_WORK_OUT):
+            detailed = work_out()
+            vars(self).update((name, getattr(detailed, name)) for name in DETAILS)
+            vars(self).pop(_WORK_OUT, None)
         return self
 
     def __getstate__(self) -> object:
         return object.__getstate__(self.complete())
 
-    if not TYPE_CHECKING:  # so that a misspelt field is still an error to a type checker
-
-        def __getattribute__(self, name):
-            value = super().__getattribute__(name)
-            return getattr(self.complete(), name) if isinstance(value, _Deferred) else value
-
 
 @dataclass(frozen=True)
 class _Deferred:
-    """What a detail's field holds until one of the details is read."""
+    """Stands on the class for a detail, and so is asked only while a page lacks its own value."""
 
-    work_out: Callable[[], Page]
+    name: str
+    default: object
+
+    def __get__(self, page: Page | None, owner: type) -> object:
+        if page is None:
+            return self.default
+        return vars(page.complete()).get(self.name, self.default)
 
 
+_WORK_OUT = "_work_out"
 READY_AT_ONCE = ("text", "comments_text", "method", "confidence", "reason")
 DETAILS = tuple(field.name for field in fields(Page) if field.name not in READY_AT_ONCE)
+for _name in DETAILS:
+    setattr(Page, _name, _Deferred(_name, getattr(Page, _name)))

@@ -1,7 +1,7 @@
 """When an article was published, by what its page declares, shows and has in its address."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time, timedelta
 from itertools import chain, islice
 
@@ -56,7 +56,9 @@ def publication_time(
         if _exactness(best) == 2:
             break
     last_resorts = chain(
-        _in_scripts(parsed.root), _beside(heading, style), _shown(lines, style, changes=True)
+        _in_scripts(parsed.metadata.tagged["script"]),
+        _beside(heading, style),
+        _shown(lines, style, changes=True),
     )
     return in_utc(best or next(filter(None, last_resorts), None))
 
@@ -139,12 +141,8 @@ def _in_address(url: str | None) -> datetime | None:
     return parse_date(f"{found[1]} {found[2]} {found[3]}") if found else None
 
 
-def _in_scripts(root: Element) -> Iterator[datetime | None]:
+def _in_scripts(scripts: Iterable[Element]) -> Iterator[datetime | None]:
     """A script's data count if they have one such date, as teasers would bring others."""
-    found = {
-        text
-        for script in root.iter("script")
-        for text in PUBLISHED_IN_SCRIPT.findall(script.text or "")
-    }
+    found = {text for script in scripts for text in PUBLISHED_IN_SCRIPT.findall(script.text or "")}
     if len({text[:10] for text in found}) == 1:
         yield date_as_written(max(sorted(found), key=len))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape, unescape
 
-from feedvault.markup.dom import Element
+from feedvault.zones.metadata import Metadata
 
 MIN_CHARS = 200
 MAX_NESTING = 40
@@ -40,10 +40,11 @@ class ScriptText:
     title: str | None
 
 
-def script_texts(root: Element, word: str = "") -> Iterator[ScriptText]:
+def script_texts(metadata: Metadata, word: str = "") -> Iterator[ScriptText]:
     """Every long string and list of paragraphs, in those of the page's data that have the word."""
-    sources = [s.text or "" for s in root.iter("script") if "ld+json" not in s.get("type", "")]
-    holders = root.node.select(",".join(f"[{name}]" for name in STATE_ATTRIBUTES))
+    scripts = metadata.tagged["script"]
+    sources = [s.text or "" for s in scripts if "ld+json" not in s.get("type", "")]
+    holders = metadata.root.node.select(",".join(f"[{name}]" for name in STATE_ATTRIBUTES))
     sources += (holder.attr(name) or "" for holder in holders for name in STATE_ATTRIBUTES)
     for source in sources:
         if MIN_CHARS < len(source) < MAX_SCRIPT_CHARS and word in source:

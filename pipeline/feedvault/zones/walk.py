@@ -232,12 +232,11 @@ class _Walker:
 def _names(element: Element, tag: str) -> tuple[str, int]:
     """A box's classes, and the hints in all its attributes."""
     classes, hints = "", TAG_HINTS.get(tag, 0)
-    for name, value in element.items():
+    for name in element.keys():  # noqa: SIM118, as it is no mapping
         if name == "class":
-            classes = value
-            hints |= hints_of(value)
+            hints |= hints_of(classes := element.get(name, ""))
         elif name in TELLING_ATTRIBUTES:
-            hints |= _attribute_hints(element, tag, name, value)
+            hints |= _attribute_hints(element, tag, name, element.get(name, ""))
     return classes, hints
 
 

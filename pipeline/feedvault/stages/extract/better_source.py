@@ -11,15 +11,9 @@ from feedvault.store.schema.feeds import Item
 from feedvault.store.schema.objects import WHOLE_IN_FEED, Outcome
 from feedvault.urls import absolute
 from feedvault.zones import GOOD_CONFIDENCE, Page
+from feedvault.zones.page import DOUBTED_CONFIDENCE
+from feedvault.zones.reasons import MISREAD, NO_ARTICLE, WALLS, kind_of
 
-# The kinds of doubt, which are a reason's words before the colon.
-MISREAD = "mismatch"
-PROBABLY_PARTIAL = ("incomplete", "unsure")
-WALLS = ("bot check", "consent wall", "error page", "parked domain")
-# A wall in an unknown language is an unrelated page.
-NO_ARTICLE = (*WALLS, "unrelated page", "needs JavaScript")
-
-DOUBTED_CONFIDENCE = 0.3
 TELLING_WORDS = 8  # a shorter summary, such as "Comments", says nothing of the article
 BLURB_WORDS = 100  # what a site says of itself is seldom longer
 TRANSCRIPT_WORDS = 500
@@ -38,7 +32,7 @@ def better_source(
 ) -> tuple[Outcome, Page]:
     """The text to keep, of a page and of its item as `told` by the feed, and its standing."""
     trusted = page.confidence >= GOOD_CONFIDENCE
-    if _kind(page.reason) in NO_ARTICLE:
+    if kind_of(page.reason) in NO_ARTICLE:
         page = Page(method=page.method, confidence=page.confidence, reason=page.reason)
     if told is None or item is None:
         return "good" if trusted else "doubtful", page
@@ -54,11 +48,11 @@ def better_source(
     if trusted:
         page = replace(page, confidence=DOUBTED_CONFIDENCE, reason=reason)
     needed = len(theirs)
-    if _kind(page.reason) == MISREAD and not _is_on_topic(page, told):
+    if kind_of(page.reason) == MISREAD and not _is_on_topic(page, told):
         needed = max(FAR_LONGER * needed, TRANSCRIPT_WORDS if is_whole else BLURB_WORDS)
     if len(ours) > needed:
         return "doubtful", page
-    if is_whole and _kind(page.reason) not in WALLS:
+    if is_whole and kind_of(page.reason) not in WALLS:
         return "feed", replace(told, reason=f"{WHOLE_IN_FEED}: its page adds nothing")
     return "doubtful", _with_text_of(told, page)
 
@@ -70,11 +64,6 @@ def may_do_better(page: Page, item: Item | None) -> bool:
     if page.confidence < GOOD_CONFIDENCE or not item.title:
         return True
     return len(page.text) < 1000 or len(item.content or "") > FAR_LONGER * len(page.text)
-
-
-def is_only_doubted(reason: str | None) -> bool:
-    """Whether the page is no wall, and only the witnesses speak against it."""
-    return _kind(reason) in (MISREAD, *PROBABLY_PARTIAL)
 
 
 def title_from(text: str) -> str | None:
@@ -154,7 +143,3 @@ def _share_found(wanted: list[str], text: list[str]) -> float:
     """Of the pairs of neighbouring words."""
     pairs = set(pairwise(wanted))
     return len(pairs.intersection(pairwise(text))) / (len(pairs) or 1)
-
-
-def _kind(reason: str | None) -> str:
-    return (reason or "").partition(":")[0]

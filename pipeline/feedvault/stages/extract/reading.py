@@ -8,6 +8,10 @@ from html import escape
 from typing import Any
 
 from feedvault import urls
+from feedvault.documents.joining import doubted
+from feedvault.documents.pdf import MAX_MEMORY
+from feedvault.documents.reading import read_document
+from feedvault.documents.stored import StoredPage
 from feedvault.edits.comparison import Copy
 from feedvault.errors import PageError
 from feedvault.fetch.browser.installation import how_to_install
@@ -19,21 +23,18 @@ from feedvault.semantics.signifiers import Signifiers, analyse_item
 from feedvault.stages.extract.assignments import Assignment
 from feedvault.stages.extract.better_source import (
     better_source,
-    is_only_doubted,
     may_do_better,
     media_of,
     title_from,
     with_links,
 )
-from feedvault.stages.extract.documents import read_document
-from feedvault.stages.extract.joining import doubted
 from feedvault.stages.extract.likeness import speaks_of
-from feedvault.stages.extract.pdf import MAX_MEMORY
 from feedvault.stages.extract.templates import Templates
-from feedvault.store.pages import StoredPage, StoredPages
+from feedvault.store.pages import StoredPages
 from feedvault.store.schema.crawling import Capture
 from feedvault.store.schema.objects import SIGNIFIERS, WHOLE_IN_FEED, Extraction, Outcome
 from feedvault.zones import Page, Template, from_feed
+from feedvault.zones.reasons import is_only_doubted
 from feedvault.zones.sections import extract_section
 
 GONE = (404, 410)

@@ -15,7 +15,6 @@ from feedvault.errors import PageError
 from feedvault.ids import digest
 from feedvault.runner.isolation import Isolated
 from feedvault.stages.extract.assignments import Assignment, for_redoing
-from feedvault.stages.extract.better_source import is_only_doubted
 from feedvault.stages.extract.likeness import alike, sketch_of
 from feedvault.stages.extract.reading import CaptureReader, ReadResult
 from feedvault.store import Store
@@ -24,6 +23,7 @@ from feedvault.store.schema.objects import BODIES, Extraction
 from feedvault.teaching.taught import lie_alike
 from feedvault.zones import Page
 from feedvault.zones.names import people_in
+from feedvault.zones.reasons import is_only_doubted
 
 CHANGES = ("title", "headline", "text", "authors", "published_at", "links", "images")
 """What `changes` can name, in its order."""

@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from feedvault import urls
+from feedvault.documents.stored import StoredPage
 from feedvault.errors import PageError
 from feedvault.fetch.browser.chromium import BrowserError, Chromium
 from feedvault.fetch.browser.drawing import draw
@@ -22,7 +23,7 @@ from feedvault.stages.render.batch import RenderingBatch
 from feedvault.stages.render.judging import judge
 from feedvault.stages.render.queueing import Queue
 from feedvault.stages.render.remembering import SiteNeeds
-from feedvault.store.pages import StoredPage, StoredPages
+from feedvault.store.pages import StoredPages
 from feedvault.store.schema.crawling import CAPTURES, Capture
 from feedvault.store.schema.feeds import ITEMS, Item
 from feedvault.store.schema.rendering import RENDERED_TYPE, Rendering, RenderOutcome

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from feedvault.documents.stored import StoredPage
 from feedvault.errors import StorageError
 from feedvault.fetch.browser.network import SHARED, Exchange
 from feedvault.fetch.messages import Fault, Response
 from feedvault.intake.assets import asset_row, last_requests, record_assets, saved_row
 from feedvault.intake.recording import FULL_BYTES, FULL_SECONDS, new_file_key, write_fetch
 from feedvault.runner.job import Job
-from feedvault.store.pages import StoredPage
 from feedvault.store.schema.assets import AssetCapture
 from feedvault.store.schema.rendering import RENDERED_TYPE, RENDERINGS, Rendering
 from feedvault.store.warc import WarcWriter, read_record

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from feedvault.store.pages import StoredPage
+from feedvault.documents.stored import StoredPage
 from feedvault.store.schema.feeds import Item
 from feedvault.zones import GOOD_CONFIDENCE, extract
 

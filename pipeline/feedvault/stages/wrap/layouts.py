@@ -3,6 +3,7 @@
 from datetime import datetime
 from functools import partial
 
+from feedvault.documents.stored import StoredPage
 from feedvault.errors import WrapperError
 from feedvault.fetch.browser.api import NOWHERE, shared_browser
 from feedvault.fetch.browser.chromium import BrowserError
@@ -11,7 +12,6 @@ from feedvault.reconstruction.media import CSS, asset_address
 from feedvault.settings import Settings, load_settings
 from feedvault.store import Store
 from feedvault.store.assets import bytes_of, copies_of, copy_at
-from feedvault.store.pages import StoredPage
 from feedvault.wrappers import Document
 
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from feedvault import urls
+from feedvault.documents.stored import StoredPage
 from feedvault.errors import NotFoundError, PageError
 from feedvault.fetch.client import Client
 from feedvault.fetch.messages import Response
@@ -19,7 +20,6 @@ from feedvault.stages.wrap.applying import in_scope
 from feedvault.stages.wrap.layouts import document_of, live_layout
 from feedvault.stages.wrap.pages import HAS_PAGE, ParsedPages
 from feedvault.store import Store
-from feedvault.store.pages import StoredPage
 from feedvault.store.schema.objects import EXTRACTIONS, Extraction
 from feedvault.wrappers import Document
 from feedvault.wrappers.learning import MAX_UNLABELLED

@@ -8,6 +8,7 @@ from feedvault.settings import Settings
 from feedvault.stages.wrap.layouts import document_of
 from feedvault.store import Store
 from feedvault.store.pages import StoredPages, captures_behind
+from feedvault.store.renderings import renderings_of
 from feedvault.store.schema.crawling import Capture
 from feedvault.store.schema.objects import Extraction
 from feedvault.wrappers import Document
@@ -28,12 +29,18 @@ class ParsedPages:
         capture = self._captures.get(extraction.capture_id or "")
         if capture is None:
             raise PageError("The archive has no capture of the page")
-        page = StoredPages(self._store).load(capture)
+        page = StoredPages(self._store).load(
+            capture, as_served=capture.capture_id not in self._drawn
+        )
         return document_of(page, self._settings, self._store, capture.captured_at)
 
     @cached_property
     def _captures(self) -> dict[str, Capture]:
         return captures_behind(self._store, self._extractions)
+
+    @cached_property
+    def _drawn(self) -> Collection[str]:
+        return renderings_of(self._store, self._captures.values()).keys()
 
 
 def newest_generations(extractions: Sequence[Extraction]) -> list[Extraction]:
