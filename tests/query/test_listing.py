@@ -2,13 +2,14 @@
 
 import shutil
 
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedvault.archive import Archive
 from feedvault.query.listing import Listing
-from feedvault.query.saved_listing import FOLDER, save_listing, saved_listing
+from feedvault.query.saved_listing import FOLDER, ORDER, save_listing, saved_listing
 from feedvault.runner.job import Job
 from feedvault.settings import Settings
 from feedvault.store import Store
@@ -82,6 +83,16 @@ def saved(writer):
     save(writer.store)
     [file] = (writer.store.blobs.root / FOLDER).iterdir()
     return file
+
+
+def test_saving_a_few_objects_at_a_time_gives_the_rows_of_the_view(writer, monkeypatch):
+    monkeypatch.setattr("feedvault.query.saved_listing.ROWS_AT_ONCE", 7)
+    for number in range(30):
+        writer.capture(str(number % 20), f"tide {number}", on=number + 1)
+    view = writer.commit().sql(f"FROM _listed ORDER BY {ORDER}")
+    save(writer.store)
+    [file] = (writer.store.blobs.root / FOLDER).iterdir()
+    assert pq.read_table(file).to_pylist() == view.to_pylist()
 
 
 def test_the_extractions_that_it_covers_are_not_read(store, saved):

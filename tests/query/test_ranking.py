@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedvault.query.collection import Collection, Slots
-from feedvault.query.index import by_term
-from feedvault.query.postings import IndexedText, coalesce, postings_of
+from feedvault.query.postings import IndexedText, Postings, coalesce, postings_of
 from feedvault.query.ranking import K1, TITLE_WEIGHT, B, find_all, rank
 from feedvault.query.syntax import Query
 
@@ -55,7 +54,10 @@ def test_scores_equal_a_naive_bm25_of_the_visible_bodies(bodies, query):
         for slot, (title, text, _) in enumerate(bodies)
     ]
     interleaved = pa.concat_tables([postings_of(documents[::2]), postings_of(documents[1::2])])
-    postings = by_term(pa.concat_tables(coalesce(interleaved.sort_by("term"))))
+    rows = pa.concat_tables(coalesce(interleaved.sort_by("term")))
+    postings = {
+        term: Postings.of(rows[at : at + 1]) for at, term in enumerate(rows["term"].to_pylist())
+    }
     visible = np.array([shown for *_, shown in bodies])
     lengths = np.array([len(title + text) for title, text, _ in bodies])
     collection = Collection(Slots(np.arange(len(bodies))), lengths, lengths * 0, ["en"], visible)
@@ -66,9 +68,12 @@ def test_scores_equal_a_naive_bm25_of_the_visible_bodies(bodies, query):
     assert dict(zip(ranking.slots, ranking.scores, strict=True)) == pytest.approx(expected)
 
 
-@given(st.lists(st.integers(0, 12)), st.lists(st.integers(0, 12)))
-def test_a_slot_is_a_place_among_the_known_bodies_whatever_their_gaps(known, asked):
-    slots = Slots(np.array(known, np.int64)).of(np.array(asked, np.int64))
+@given(
+    st.lists(st.lists(st.integers(0, 12)), max_size=3), st.lists(st.integers(0, 12)), st.booleans()
+)
+def test_a_slot_is_a_place_among_the_known_bodies_whatever_their_gaps(parts, asked, in_order):
+    known, asked = [body for part in parts for body in part], sorted(asked) if in_order else asked
+    slots = Slots(*(np.array(part, np.int64) for part in parts)).of(np.array(asked, np.int64))
     found = slots >= 0
     assert found.tolist() == [body in known for body in asked]
     assert slots[found].tolist() == [sorted({*known}).index(b) for b in asked if b in known]

@@ -98,6 +98,26 @@ def test_the_cache_gives_the_right_bytes_within_its_bound(tmp_path_factory, read
         assert sum(path.stat().st_size for path in folder.glob("*/*")) <= 3 * BLOCK
 
 
+def test_a_part_is_one_request_for_its_own_bytes_and_then_none(tmp_path):
+    downloads = []
+
+    def download(_, offset, length):
+        downloads.append((offset, length))
+        return REMOTE[offset : offset + length]
+
+    cache, part = BlockCache(tmp_path, 8 * BLOCK, "test", download), range(BLOCK - 50, BLOCK + 50)
+    for _ in range(2):
+        read = cache.reader([part])
+        assert (
+            read("key", part.start, 30) + read("key", part.start + 30, 70)
+            == REMOTE[part.start : part.stop]
+        )
+    assert downloads == [(part.start, 100)]
+    assert read("key", part.stop - 1, 2) == REMOTE[part.stop - 1 : part.stop + 1]
+    assert cache.reader([range(BLOCK, BLOCK + 9)])("key", BLOCK, 9) == REMOTE[BLOCK : BLOCK + 9]
+    assert downloads[1:] == [(BLOCK, BLOCK)]
+
+
 def test_threads_that_want_the_same_block_download_it_once(tmp_path):
     downloads = []
 

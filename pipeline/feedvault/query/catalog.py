@@ -58,20 +58,20 @@ class Catalog:
         self._index = store.snapshot(POSTINGS)
         self._store = store
         self.listing = Listing(store, extractions)
-        body_ids = self.listing.column("body_id").to_numpy()
-        self._slots = Slots(body_ids)
-        parts = np.split(body_ids, np.flatnonzero(body_ids[1:] < body_ids[:-1]) + 1)
-        self._slot_of = np.concatenate([self._slots.of(part) for part in parts], dtype=np.int32)
+        body_ids = [chunk.to_numpy() for chunk in self.listing.chunks("body_id")]
+        self._slots = Slots(*body_ids)
+        self._slot_of = [self._slots.of(part).astype(np.int32) for part in body_ids]
+        del body_ids
 
-        lengths = read_lengths(store.row_groups, self._index)
-        self._stemmers = sorted(lengths)
         # The extra place at the end takes the bodies that have no slot.
         self._lengths = np.zeros(len(self._slots) + 1, np.int32)
         self._stemmer_numbers = np.full(len(self._slots) + 1, -1, np.int8)
-        for number, stemmer in enumerate(self._stemmers):
-            slots = self._slots.of(lengths[stemmer].body_ids)
+        self._stemmers: dict[str, int] = {}
+        for stemmer, indexed in read_lengths(store.row_groups, self._index):
+            slots = self._slots.of(indexed.body_ids)
             np.maximum(slots, -1, out=slots)
-            self._lengths[slots], self._stemmer_numbers[slots] = lengths[stemmer].counts, number
+            self._lengths[slots] = indexed.counts
+            self._stemmer_numbers[slots] = self._stemmers.setdefault(stemmer, len(self._stemmers))
         self._lengths, self._stemmer_numbers = self._lengths[:-1], self._stemmer_numbers[:-1]
         self.unindexed = int(np.count_nonzero(self._stemmer_numbers < 0))
         """How many bodies this version of the tokenizer has not indexed."""
@@ -144,8 +144,7 @@ class Catalog:
         return self._authors.rows_with_all(map(fold, name))
 
     def _times(self, name: str, unknown: int = 0) -> Integers:
-        times: Integers = self.listing.column(name).cast(pa.int64()).fill_null(unknown).to_numpy()
-        return times
+        return self.listing.array(name, np.int64, lambda t: t.view(pa.int64()).fill_null(unknown))
 
     @cached_property
     def _shown_within(self) -> tuple[Integers, Integers]:
@@ -153,16 +152,18 @@ class Catalog:
 
     def _moment(self, as_of: datetime | None) -> Moment:
         if as_of is None:
-            is_shown = np.array(self.listing.column("outranked_at").is_null())
+            is_shown = self.listing.array("outranked_at", bool, pa.Array.is_null)
         else:
-            start, end = self._shown_within
-            is_shown = (start <= microseconds(as_of)) & (end > microseconds(as_of))
+            since, until = self._shown_within
+            is_shown = (since <= microseconds(as_of)) & (until > microseconds(as_of))
         is_shown[self.listing.replaced] = False
-        shown = np.flatnonzero(is_shown)
-        rows = np.full(len(self._slots), -1, np.int32)
-        rows[self._slot_of.take(shown)] = shown
+        rows, start = np.full(len(self._slots), -1, np.int32), 0
+        for slots in self._slot_of:
+            shown = np.flatnonzero(is_shown[start : start + len(slots)])
+            rows[slots.take(shown)] = shown + start
+            start += len(slots)
         collection = Collection(
-            self._slots, self._lengths, self._stemmer_numbers, self._stemmers, rows >= 0
+            self._slots, self._lengths, self._stemmer_numbers, list(self._stemmers), rows >= 0
         )
         return Moment(as_of, collection, rows)
 

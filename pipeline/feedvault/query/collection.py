@@ -22,11 +22,11 @@ class Slots:
     The ids of one attempt are consecutive, so only the few runs are kept, not the many ids.
     """
 
-    def __init__(self, body_ids: Integers) -> None:
-        ordered = np.sort(body_ids, kind="stable")  # which is quick if they nearly are in order
-        breaks = np.flatnonzero(np.diff(ordered) > 1)
-        starts = np.append(ordered[:1], ordered[breaks + 1])
-        ends = np.append(ordered[breaks], ordered[-1:]) + 1
+    def __init__(self, *body_ids: Integers) -> None:
+        """They may come in parts, which may overlap."""
+        nothing = np.zeros((2, 0), np.int64)
+        runs = (_joined(ordered, ordered + 1) for ordered in map(np.sort, body_ids))
+        starts, ends = _joined(*np.sort(np.hstack([nothing, *runs])))
         self._count = int((ends - starts).sum())
         # Each run has a gap before it, and the last has one after. No id in a gap has a slot.
         self._edges = np.column_stack([starts, ends]).ravel()
@@ -45,6 +45,12 @@ class Slots:
             shifts = self._shifts[self._edges.searchsorted(body_ids, "right")]
         slots: Integers = np.subtract(body_ids, shifts, out=shifts)
         return slots
+
+
+def _joined(starts: Integers, ends: Integers) -> Integers:
+    """Ranges that meet or overlap as one. Their starts are in order, and so are their ends."""
+    breaks = np.flatnonzero(starts[1:] > ends[:-1])
+    return np.stack([np.append(starts[:1], starts[breaks + 1]), np.append(ends[breaks], ends[-1:])])
 
 
 @dataclass(frozen=True)

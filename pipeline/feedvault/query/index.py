@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from feedvault.query.postings import LENGTH_PREFIX, IndexedText, Postings, postings_of
 from feedvault.semantics.spellings import WILDCARD
@@ -12,7 +11,7 @@ from feedvault.store import Snapshot, Store
 from feedvault.store.rowgroups import RowGroups
 from feedvault.store.schema.index import POSTINGS
 
-__all__ = ["IndexedText", "by_term", "index_bodies", "read_lengths", "read_postings"]
+__all__ = ["IndexedText", "index_bodies", "read_lengths", "read_postings"]
 
 _LAST_CHARACTER = "\U0010ffff"
 
@@ -34,15 +33,11 @@ def read_postings(
     return found
 
 
-def read_lengths(reader: RowGroups, index: Snapshot) -> dict[str, Postings]:
-    """For each stemmer, the bodies indexed with it. Their counts are their lengths in words."""
+def read_lengths(reader: RowGroups, index: Snapshot) -> Iterator[tuple[str, Postings]]:
+    """Some of the bodies at a time, with their stemmer. Their counts are their lengths in words."""
     [rows] = _rows(reader, index, [LENGTH_PREFIX + WILDCARD], [])
-    return {term.removeprefix(LENGTH_PREFIX): found for term, found in by_term(rows).items()}
-
-
-def by_term(rows: pa.Table) -> dict[str, Postings]:
-    terms = rows["term"].unique()
-    return {term.as_py(): Postings.of(rows.filter(pc.equal(rows["term"], term))) for term in terms}
+    for at, term in enumerate(rows["term"].to_pylist()):
+        yield term.removeprefix(LENGTH_PREFIX), Postings.of(rows.slice(at, 1))
 
 
 def _rows(

@@ -7,19 +7,30 @@ of other rows costs time, and changes no result.
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from feedvault.errors import StorageError
-from feedvault.query.saved_listing import LISTED, ORDER, SOURCES, SavedListing, saved_listing
-from feedvault.query.views import select, view_over
+from feedvault.query.saved_listing import (
+    LISTED,
+    ORDER,
+    SOURCES,
+    SavedListing,
+    listed,
+    saved_listing,
+)
+from feedvault.query.views import select
 from feedvault.store import DataFile, Snapshot, Store
 from feedvault.store.packing import Integers
 
 FEW_ROWS = 1000  # are taken from their row groups, and more from the whole column
+_GROUP = LISTED.row_group_size
 _ALWAYS_NEEDED = ("body_id", "outranked_at", "published_at", "object_id")
 
 logger = logging.getLogger(__name__)
@@ -35,6 +46,7 @@ class Listing:
         self.replaced: Integers = np.zeros(0, np.int64)
         """The saved rows for which later ones stand."""
         self._group = cache(self._read_group)
+        self._queried = cache(self._query)
         self._whole = cache(lambda name: self.column(name).combine_chunks())
         try:
             self._start_from(saved_listing(store, extractions))
@@ -42,18 +54,33 @@ class Listing:
             logger.warning("%s. Searches are slower until `feedvault compact` has run", error)
 
     def __len__(self) -> int:
-        return self._file.rows + len(self._recent) if self._file else len(self._queried)
+        return self._earlier_rows + len(self._recent)
 
     def column(self, name: str) -> pa.ChunkedArray:
-        earlier = self._earlier(name, None)
-        return pa.chunked_array(earlier.chunks + self._recent[name].chunks, earlier.type)
+        return pa.chunked_array(self.chunks(name), self._recent[name].type)
+
+    def chunks(self, name: str) -> Iterator[pa.Array]:
+        for group in range(-(-self._earlier_rows // _GROUP)):
+            yield self._read_group(name, group)
+        yield from self._recent[name].chunks
+
+    def array(
+        self, name: str, dtype: type, convert: Callable[[pa.Array], pa.Array]
+    ) -> NDArray[Any]:
+        """A column, converted a chunk at a time so that it is held only once."""
+        values: NDArray[Any] = np.empty(len(self), dtype)
+        end = 0
+        for chunk in self.chunks(name):
+            start, end = end, end + len(chunk)
+            values[start:end] = convert(chunk).to_numpy(zero_copy_only=False)
+        return values
 
     def take(self, name: str, rows: Integers) -> pa.Array:
-        if not self._file or len(rows) > FEW_ROWS:
+        if len(rows) > FEW_ROWS:
             return self._whole(name).take(rows)
-        size, saved, recent = LISTED.row_group_size, self._file.rows, self._recent[name]
+        saved, recent = self._earlier_rows, self._recent[name]
         values = (
-            self._group(name, row // size)[row % size] if row < saved else recent[row - saved]
+            self._group(name, row // _GROUP)[row % _GROUP] if row < saved else recent[row - saved]
             for row in rows.tolist()
         )
         return pa.array([value.as_py() for value in values], recent.type)
@@ -68,28 +95,22 @@ class Listing:
             # A body belongs to one object.
             self.replaced = np.flatnonzero(np.isin(bodies[0], touched["body_id"]))
             given = pa.concat_tables([touched, later.cast(touched.schema)])
-            recent = view_over(self._store, "_listed", given, None, order=ORDER)
-            self._recent = recent.cast(LISTED.schema)
+            self._recent = listed(self._store, given)
         self._file, self._extractions = saved.file, self._extractions.back_to(saved.sequence)
 
-    def _read_group(self, name: str, group: int) -> pa.Array:
-        return self._earlier(name, group).combine_chunks()
+    @cached_property
+    def _earlier_rows(self) -> int:
+        return self._file.rows if self._file else len(self._queried(_ALWAYS_NEEDED))
 
-    def _earlier(self, name: str, group: int | None) -> pa.ChunkedArray:
-        """One row group of a saved column, or all, even if the file has been deleted meanwhile."""
-        size, reader = LISTED.row_group_size, self._store.row_groups
+    def _read_group(self, name: str, group: int) -> pa.Array:
+        """From the saved file, or else, as when that has been deleted meanwhile, from the table."""
         if self._file:
             with suppress(StorageError):
-                groups = range(reader.count(self._file)) if group is None else [group]
-                return reader.read(LISTED, self._file, groups, [name])[0]
-        rows = self._queried if name in _ALWAYS_NEEDED else self._query(name)
-        return rows[name] if group is None else rows[name].slice(group * size, size)
+                return self._store.row_groups.read(LISTED, self._file, [group], [name])[0].chunk(0)
+        rows = self._queried(_ALWAYS_NEEDED if name in _ALWAYS_NEEDED else (name,))
+        return rows[name].slice(group * _GROUP, _GROUP).combine_chunks()
 
-    @cached_property
-    def _queried(self) -> pa.Table:
-        return self._query(*_ALWAYS_NEEDED)
-
-    def _query(self, *names: str) -> pa.Table:
+    def _query(self, names: tuple[str, ...]) -> pa.Table:
         # Its row groups are smaller than the cache's blocks, so a few columns take all of those.
         self._store.blobs.prefetch({file.key: file.size for file in self._extractions.files})
         query = f"SELECT {', '.join(names)} FROM _listed ORDER BY {ORDER}"

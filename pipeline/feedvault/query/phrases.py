@@ -20,7 +20,7 @@ _TEXT_START = 1 << 31
 
 @dataclass(frozen=True)
 class Occurrences:
-    """The visible bodies that hold a phrase, in slot order, and how often each does."""
+    """The bodies that hold a phrase, in slot order, and how often. Some may not be visible."""
 
     slots: Integers
     counts: Integers
@@ -36,11 +36,14 @@ _NOWHERE = Occurrences(*np.zeros((3, 0), np.int64))
 
 @dataclass(frozen=True)
 class _Located:
-    """A term's postings, with the slots and the indices of those that count for the word."""
+    """A term's postings, with each body's slot, and whether the body counts for the word."""
 
     postings: Postings
     slots: Integers
-    kept: Integers
+    counted: Mask
+
+    def kept(self, values: Integers) -> Integers:
+        return values if self.counted.all() else values[self.counted]
 
 
 def find(phrase: Phrase, postings: Mapping[str, Postings], collection: Collection) -> Occurrences:
@@ -62,19 +65,18 @@ def _locate(word: str, postings: Mapping[str, Postings], collection: Collection)
     for term, stemmers in collection.terms(word).items():
         if found := postings.get(term):
             slots = collection.slots.of(found.body_ids)
-            valid = collection.visible.take(slots, mode="clip") & (slots >= 0)
+            counted = slots >= 0
             if not stemmers.all():
-                valid &= stemmers.take(collection.stemmer_numbers.take(slots, mode="clip"))
-            if len(kept := np.flatnonzero(valid)):
-                located.append(_Located(found, slots.take(kept), kept))
+                counted &= stemmers.take(collection.stemmer_numbers.take(slots, mode="clip"))
+            located.append(_Located(found, slots, counted))
     return located
 
 
 def _of_word(terms: list[_Located]) -> Occurrences:
     """A word's terms may stand for the same tokens, so in each body the greatest count holds."""
-    slots = _joined([term.slots for term in terms])
-    counts = _joined([term.postings.counts.take(term.kept) for term in terms])
-    title_counts = _joined([term.postings.title_counts.take(term.kept) for term in terms])
+    slots = _joined([term.kept(term.slots) for term in terms])
+    counts = _joined([term.kept(term.postings.counts) for term in terms])
+    title_counts = _joined([term.kept(term.postings.title_counts) for term in terms])
     if ascending(slots):
         return Occurrences(slots, counts, title_counts)
     order = np.argsort(slots, kind="stable")
@@ -87,8 +89,8 @@ def _of_word(terms: list[_Located]) -> Occurrences:
 
 
 def _of_phrase(words: list[list[_Located]], collection: Collection) -> Occurrences:
-    holders = (collection.mask_of(term.slots for term in word) for word in words)
-    candidates = reduce(np.logical_and, holders)
+    holders = (collection.mask_of(term.kept(term.slots) for term in word) for word in words)
+    candidates = reduce(np.logical_and, holders, collection.visible)
     implied = (_phrase_starts(word, candidates, offset) for offset, word in enumerate(words))
     starts = reduce(_intersection, implied)
     slots, in_title = starts >> _SLOT_SHIFT, starts & _TEXT_START == 0
@@ -108,13 +110,13 @@ def _phrase_starts(terms: list[_Located], candidates: Mask, offset: int) -> Inte
 
 def _places(term: _Located, candidates: Mask) -> Integers:
     """Where a term stands in the candidates."""
-    wanted = np.flatnonzero(candidates.take(term.slots))
-    chosen, all_counts = term.kept[wanted], term.postings.counts
+    chosen = np.flatnonzero(candidates.take(term.slots, mode="clip") & term.counted)
+    all_counts = term.postings.counts
     counts = all_counts[chosen].astype(np.int64)
     # How many positions of other bodies come before each chosen body's own.
     skipped = np.cumsum(all_counts, dtype=np.int64)[chosen] - np.cumsum(counts)
     positions = term.postings.positions[np.repeat(skipped, counts) + np.arange(counts.sum())]
-    places: Integers = np.repeat((term.slots[wanted] << _SLOT_SHIFT) + _TEXT_START, counts)
+    places: Integers = np.repeat((term.slots[chosen] << _SLOT_SHIFT) + _TEXT_START, counts)
     return places + positions
 
 

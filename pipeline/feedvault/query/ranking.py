@@ -111,7 +111,7 @@ def best(
 
 
 def rarity(found: Occurrences, collection: Collection) -> float:
-    holders = len(found.slots)
+    holders = np.count_nonzero(collection.visible.take(found.slots))
     return log(1 + (collection.size - holders + 0.5) / (holders + 0.5))
 
 

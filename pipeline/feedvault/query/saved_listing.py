@@ -5,17 +5,21 @@ Its name says which version of the view it is, and of which extractions.
 
 from __future__ import annotations
 
+import glob
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
+from itertools import pairwise
 from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from feedvault.ids import digest
-from feedvault.query.views import Binder, definitions, explaining
+from feedvault.query.views import definitions, explaining, view_over
 from feedvault.store import DataFile, Snapshot, Store, TableSpec
 from feedvault.store.files import write_file
 from feedvault.store.rollups import FOLDER as ROLLUPS
@@ -23,7 +27,8 @@ from feedvault.store.spec import SEQUENCE
 
 FOLDER = f"{ROLLUPS}/listed"
 ORDER = "body_id, version_id"
-SAVING_LIMITS = {"threads": 1, "memory_limit": "400MB"}  # DuckDB spills the rest to disk
+ROWS_AT_ONCE = 100_000
+SORTING_LIMITS = {"threads": 1, "memory_limit": "256MB"}  # DuckDB spills the rest to disk
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ LISTED = TableSpec(
     key=("body_id", "version_id"),
     numbered=False,
     indexed=(("object_id",),),
+    row_group_size=65_536,
     parquet_options={
         "write_statistics": False,
         "use_dictionary": ["generation", "outcome", "url", "language", "categories.list.element"],
@@ -97,19 +103,34 @@ def save_listing(store: Store, extractions: Snapshot) -> None:
     earlier = list(store.blobs.list(FOLDER))
     with (
         TemporaryDirectory() as spill,
-        store.engine.connect(temp_directory=spill, **SAVING_LIMITS) as connection,
+        store.engine.connect(temp_directory=spill, **SORTING_LIMITS) as connection,
         explaining(),
     ):
-        Binder(connection, store, snapshots=[extractions]).bind(["_listed"])
-        rows = connection.sql(f"FROM _listed ORDER BY {ORDER}")
-        parts = (pa.table(batch) for batch in rows.to_arrow_reader(LISTED.row_group_size))
+        with pq.ParquetWriter(unsorted := f"{spill}/unsorted.parquet", LISTED.schema) as writer:
+            for rows in _by_object(store, extractions):
+                writer.write_table(listed(store, rows), LISTED.row_group_size)
+        ordered = connection.read_parquet(glob.escape(unsorted)).order(ORDER)
+        parts = (pa.table(batch) for batch in ordered.to_arrow_reader(LISTED.row_group_size))
         prefix = f"{_prefix()}{extractions.sequence}-{extractions.rows}-"
         write_file(store.blobs, LISTED, parts, prefix)
     for blob in earlier:
         store.blobs.delete(blob.key)
 
 
+def listed(store: Store, extractions: pa.Table) -> pa.Table:
+    """The view for some objects, given all of their extractions."""
+    return view_over(store, "_listed", extractions, None, order=ORDER).cast(LISTED.schema)
+
+
+def _by_object(store: Store, extractions: Snapshot) -> Iterator[pa.Table]:
+    """A few at a time, as DuckDB cannot work the whole view out in bounded memory."""
+    count = extractions.rows // ROWS_AT_ONCE + 1
+    edges = ["", *(f"{(n << 32) // count:08x}" for n in range(1, count)), "~"]  # ids are longer
+    for ids in pairwise(edges):
+        yield from store.row_groups.between(extractions, "object_id", [ids], SOURCES)
+
+
 @cache
 def _prefix() -> str:
     views = (definitions()[name] for name in ("_counted", "_with_text", "_listed"))
-    return f"{FOLDER}/{digest(*views)[:8]}-"
+    return f"{FOLDER}/{digest(*views, LISTED.row_group_size)[:8]}-"

@@ -100,6 +100,7 @@ def _merge(
 ) -> DataFile | None:
     """The file that now stands for these, or None if another merge took one of them first."""
     pa.default_memory_pool().release_unused()
+    store.blobs.prefetch({file.key: file.size for file in files})
     ordered = stretches(RowGroups(store.blobs), spec, files)
     parts = (part for rows in ordered for part in (arrange(rows) if arrange else [rows]))
     merged = write_file(store.blobs, spec, parts)

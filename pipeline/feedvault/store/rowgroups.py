@@ -156,14 +156,15 @@ class RowGroups:
         if not indices:
             return
         footer, names = self._footer(file.key, file.size), list(columns or spec.schema.names)
-        stored = [spec.stored_name(name) for name in columns] or None
         convert = self._converter(spec, file)
-        with self._opening(file.key, file.size) as source:
+        stored = [spec.stored_name(name) for name in columns] if columns and not convert else None
+        parts = (_bytes_of(footer.row_group(index), stored) for index in indices)
+        with self._opening(file.key, file.size, parts) as source:
             parquet = pq.ParquetFile(
                 source, metadata=footer, pre_buffer=False, page_checksum_verification=True
             )
             for index in indices:
-                rows = parquet.read_row_group(index, None if convert else stored, use_threads=False)
+                rows = parquet.read_row_group(index, stored, use_threads=False)
                 yield spec.from_file(convert(rows) if convert else rows, names)
 
     def _converter(
@@ -201,15 +202,25 @@ class RowGroups:
         return _Ranges(self._footer(key, size), column)
 
     @contextmanager
-    def _opening(self, key: str, size: int) -> Iterator[Any]:
+    def _opening(self, key: str, size: int, parts: Iterable[range] = ()) -> Iterator[Any]:
         try:
-            with self._blobs.open(key, size) as source:
+            with self._blobs.open(key, size, parts) as source:
                 yield source
         except (ValueError, OSError, struct.error) as error:
             raise StorageError(
                 f"Cannot read {self._blobs.location}/{key} (`feedvault verify` says more): "
                 + str(error).partition("\n")[0]
             ) from error
+
+
+def _bytes_of(group: pq.RowGroupMetaData, columns: Collection[str] | None) -> range:
+    """From the first of some columns of a row group to the last."""
+    starts, ends = [], []
+    for chunk in map(group.column, range(group.num_columns)):
+        if columns is None or chunk.path_in_schema.partition(".")[0] in columns:
+            starts.append(chunk.dictionary_page_offset or chunk.data_page_offset)
+            ends.append(starts[-1] + chunk.total_compressed_size)
+    return range(min(starts, default=0), max(ends, default=0))
 
 
 def _reaches(edges: ValueRange, lows: list[Any], highs: list[Any]) -> bool:

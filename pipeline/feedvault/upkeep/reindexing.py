@@ -16,7 +16,7 @@ from feedvault.upkeep.soundness import is_intact
 REINDEX_BATCH = 2000
 # Saving a listing costs as much as the archive is large, so it waits for a share of new rows.
 UNLISTED_ROWS = 10_000
-UNLISTED_SHARE = 0.01
+UNLISTED_SHARE = 0.02
 
 _UNINDEXED = """
     SELECT DISTINCT ON (body_id) body_id, title, language
@@ -28,10 +28,9 @@ _UNINDEXED = """
 def unindexed(store: Store, extractions: Snapshot) -> Integers:
     """The bodies that this version of the tokenizer has not indexed."""
     named = select(store, "SELECT DISTINCT body_id FROM _with_text", snapshots=[extractions])
-    missing: Integers = named[0].to_numpy()
-    for indexed in read_lengths(store.row_groups, store.snapshot(POSTINGS)).values():
-        missing = missing[Slots(indexed.body_ids).of(missing) < 0]
-    return missing
+    wanted: Integers = named[0].to_numpy()
+    lengths = read_lengths(store.row_groups, store.snapshot(POSTINGS))
+    return wanted[Slots(*(indexed.body_ids for _, indexed in lengths)).of(wanted) < 0]
 
 
 def reindex(store: Store) -> int:

@@ -14,6 +14,7 @@ from string import Template
 from typing import Any
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 
 from feedvault.errors import QueryError
@@ -23,6 +24,7 @@ from feedvault.store.schema import declared_tables
 from feedvault.store.schema.versions import BODY_COLUMNS, VERSION_COLUMNS
 
 _SOURCE = re.compile(r"\b(?:FROM|JOIN) ([\w.]+)")
+_PLACE = "_place"
 
 
 @cache
@@ -116,7 +118,16 @@ def view_over(
         if query := definitions().get(view, "").partition(f"CREATE VIEW {view} AS")[2]:
             steps.append(f"{view} AS ({query.replace('stored.', '')})")
     query = f"WITH {', '.join(steps)} FROM {name} ORDER BY {order}"
-    return store.engine.run(query, {"given": rows})
+    # Planning costs by the column, so those that could only pass through a `*` go round.
+    named = set(re.findall(r"\w+", query))
+    unnamed = [name for name in rows.column_names if name not in named]
+    given = rows.drop_columns(unnamed).append_column(_PLACE, pa.array(np.arange(len(rows))))
+    found = store.engine.run(query, {"given": given})
+    if _PLACE not in found.column_names:
+        return found
+    passed = rows.select(unnamed).take(found[_PLACE])
+    found = found.drop_columns(_PLACE)
+    return pa.table(found.columns + passed.columns, found.column_names + unnamed)
 
 
 @contextmanager

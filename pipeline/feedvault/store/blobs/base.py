@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -57,8 +57,11 @@ class Blobs(ABC):
         """Remove a blob, if it is there."""
 
     @abstractmethod
-    def open(self, key: str, size: int) -> IO[bytes]:
-        """A seekable reader of a blob that never changes, such as a table's file."""
+    def open(self, key: str, size: int, parts: Iterable[range] = ()) -> IO[bytes]:
+        """A seekable reader of a blob that never changes, such as a table's file.
+
+        `parts` are ranges of its bytes that will be read in turn, each worth one request.
+        """
 
     @abstractmethod
     def sql_path(self, key: str, size: int) -> str:

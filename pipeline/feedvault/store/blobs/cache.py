@@ -9,9 +9,11 @@ import io
 import os
 import secrets
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,7 @@ from feedvault.ids import digest
 
 BLOCK = 256 * 1024
 LARGE_REQUEST = 64 * BLOCK
+LARGEST_PART = 4 * BLOCK  # that is fetched and kept by itself, and not as the blocks around it
 LOW_WATER = 0.8  # evicting a little more than needed keeps the folder from being listed often
 
 
@@ -41,11 +44,25 @@ class BlockCache:
         if length <= 0:
             return b""
         name = digest(self._scope, key)
-        numbers = range(offset // BLOCK, (offset + length - 1) // BLOCK + 1)
+        numbers = _numbers(offset, length)
         with self._claiming({f"{name}-{number}" for number in numbers}):
             blocks = self._blocks(key, name, numbers)
         start = offset % BLOCK
         return blocks[start : start + length]
+
+    def reader(self, parts: Iterable[range]) -> Callable[[str, int, int], bytes]:
+        """Like `read`, but what lies in one of these parts fetches that part, and no more."""
+        in_order = sorted(parts, key=lambda part: part.stop)
+        held = lru_cache(1)(self._part)
+
+        def read(key: str, offset: int, length: int) -> bytes:
+            at = bisect_left(in_order, offset + length, key=lambda part: part.stop)
+            if at == len(in_order) or offset not in in_order[at]:
+                return self.read(key, offset, length)
+            start = offset - in_order[at].start
+            return held(key, in_order[at])[start : start + length]
+
+        return read
 
     def fill(self, sizes: Mapping[str, int]) -> None:
         """Fetch what is missing of some files in a few large requests, if there is ample room."""
@@ -68,6 +85,15 @@ class BlockCache:
         """Other archives' blocks go too, as a block's name does not say whose it is."""
         for path in self._folder.glob("*"):
             path.unlink(missing_ok=True)
+
+    def _part(self, key: str, part: range) -> bytes:
+        name = digest(self._scope, key)
+        blocks = (self._folder / f"{name}-{n}" for n in _numbers(part.start, len(part)))
+        if len(part) > LARGEST_PART or all(map(Path.exists, blocks)):
+            return self.read(key, part.start, len(part))
+        if (data := self._load(name := f"{name}-{part.start}-{part.stop}")) is None:
+            self._keep(name, data := self._download(key, part.start, len(part)))
+        return data
 
     @contextmanager
     def _claiming(self, names: set[str]) -> Iterator[None]:
@@ -126,6 +152,10 @@ class BlockCache:
             used -= stat.st_size
         # Other processes fill the folder too, so look again before all the room can be gone.
         self._room = min(self._limit - used, int(self._limit * (1 - LOW_WATER)))
+
+
+def _numbers(offset: int, length: int) -> range:
+    return range(offset // BLOCK, (offset + length - 1) // BLOCK + 1)
 
 
 class RangedFile(io.RawIOBase):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -69,7 +69,7 @@ class FolderBlobs(Blobs):
         with self._explaining("delete", key):
             (self.root / key).unlink(missing_ok=True)
 
-    def open(self, key: str, size: int) -> IO[bytes]:
+    def open(self, key: str, size: int, parts: Iterable[range] = ()) -> IO[bytes]:
         with self._explaining("read", key):
             return (self.root / key).open("rb")
 

@@ -6,12 +6,12 @@ import io
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, cast
 
 import boto3
 from botocore.config import Config
@@ -128,8 +128,9 @@ class S3Blobs(Blobs):
         with self._explaining("delete", key):
             self._client.delete_object(Bucket=self._bucket, Key=self._prefix + key)
 
-    def open(self, key: str, size: int) -> IO[bytes]:
-        return io.BufferedReader(RangedFile(self._cache.read, key, size))
+    def open(self, key: str, size: int, parts: Iterable[range] = ()) -> IO[bytes]:
+        # A buffer would read beyond a part's end.
+        return cast(IO[bytes], RangedFile(self._cache.reader(parts), key, size))
 
     def prefetch(self, sizes: Mapping[str, int]) -> None:
         self._cache.fill(sizes)
