@@ -77,6 +77,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the stages run one process a core
     # Arrow's own allocator would keep a few hundred megabytes that have been freed.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # finding them reads every package
     collect_less_often()
     try:
         status = app(prog_name="feedvault", standalone_mode=False)

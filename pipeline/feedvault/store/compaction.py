@@ -26,7 +26,7 @@ COMMIT_ATTEMPTS = 20
 # A merge may hold a row group of every input at once, and that is what bounds its memory.
 ROW_GROUP_BYTES = MEGABYTE
 OPEN_BYTES = 16 * MEGABYTE
-POOL_BYTES = 16 * MEGABYTE
+POOL_BYTES = 8 * MEGABYTE
 
 Arrange = Callable[[pa.Table], Iterable[pa.Table]]
 """Turns a stretch of sorted rows into the row groups to write."""

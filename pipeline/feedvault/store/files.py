@@ -27,7 +27,7 @@ PARQUET = {
     "write_page_checksum": True,
     "write_page_index": False,  # it would come between the key indexes and the footer
 }
-HELD_IN_MEMORY = 32 << 20  # bytes of a file being written
+HELD_IN_MEMORY = 8 << 20  # bytes of a file being written
 
 Bounds = Mapping[str, tuple[Any, Any]]
 

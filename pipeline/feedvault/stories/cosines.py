@@ -13,6 +13,9 @@ Cosines = NDArray[np.float64]
 
 UNSEEN_ARTICLES = 10  # in a handful, a word that two of them share is not yet a common one
 MOST_HOLDERS = 2000  # a commoner term adds next to nothing to a cosine, and most of the cost
+ARTICLES_AT_ONCE = 2000
+
+_WEIGHT = 2**WEIGHT_BITS - 1
 
 
 def cosines(
@@ -23,33 +26,57 @@ def cosines(
     The articles are in order of time, with their terms laid end to end. How rare a term is goes
     by them alone, so the cost does not grow with the archive.
     """
-    owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    stems = terms >> WEIGHT_BITS
-    holders = np.bincount(stems, minlength=1)[stems]
-    rarity = np.log((len(sizes) + UNSEEN_ARTICLES) / (np.arange(len(sizes) + 1) + 0.5))
-    weights = (terms & 2**WEIGHT_BITS - 1) * rarity.astype(np.float32)[holders]
-    weights /= np.sqrt(np.bincount(owners, weights**2, len(sizes)))[owners]
-
     edges = np.append(0, np.cumsum(sizes))
+    holders = np.zeros(2**TERM_BITS, np.int32)
+    for _, part in _in_parts(terms, edges):
+        np.add.at(holders, part >> WEIGHT_BITS, np.int32(1))
+    by_holders = np.log((len(sizes) + UNSEEN_ARTICLES) / (np.arange(len(sizes) + 1) + 0.5))
+    rarity = by_holders.astype(np.float32)[holders]
     sought = np.zeros(2**TERM_BITS, bool)
     for at in asking:
-        sought[stems[edges[at] : edges[at + 1]]] = True
-    # The postings of the terms that are sought, by term and then by time.
-    kept = np.flatnonzero(sought[stems] & (holders > 1))
-    keys = np.sort(stems[kept].astype(np.int64) << 32 | kept)
-    posted = keys & 0xFFFFFFFF
-    posted_owners, posted_weights = owners[posted], weights[posted]
+        sought[terms[edges[at] : edges[at + 1]] >> WEIGHT_BITS] = True
+    keys, lengths = _postings(terms, edges, rarity, sought & (holders > 1))
 
     firsts = times.searchsorted(times[asking] - WINDOW)
     ends = times.searchsorted(times[asking] + WINDOW, "right")
     for at, first, end in zip(asking.tolist(), firsts.tolist(), ends.tolist(), strict=True):
-        own = slice(edges[at], edges[at + 1])
-        high = stems[own].astype(np.int64) << 32
-        starts = keys.searchsorted(high | edges[first])
-        counts = keys.searchsorted(high | edges[end]) - starts
+        own = terms[edges[at] : edges[at + 1]]
+        stems = own >> WEIGHT_BITS
+        starts = keys.searchsorted(_key(stems, first))
+        counts = keys.searchsorted(_key(stems, end)) - starts
         counts[counts > max(MOST_HOLDERS, (end - first) // 20)] = 0
-        picked = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-        products = posted_weights[picked] * np.repeat(weights[own], counts)
-        found = np.bincount(posted_owners[picked] - first, products, end - first).astype(float)
+        picked = keys[
+            np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        ]
+        weights = (own & _WEIGHT) * rarity[stems].astype(float) ** 2
+        products = (picked & _WEIGHT) * np.repeat(weights, counts)
+        owners = (picked.astype(np.int32) >> WEIGHT_BITS) - first
+        found = np.bincount(owners, products, end - first) / (lengths[at] * lengths[first:end])
         found[at - first] = 0
         yield first, found
+
+
+def _postings(
+    terms: Hashes, edges: Places, rarity: NDArray[np.float32], sought: NDArray[np.bool_]
+) -> tuple[Places, Cosines]:
+    """The keys of the terms that are sought, in order, and the length of each article's vector."""
+    parts, squares = [np.zeros(0, np.int64)], np.zeros(len(edges) - 1)
+    for owners, part in _in_parts(terms, edges):
+        stems, weights = part >> WEIGHT_BITS, part & _WEIGHT
+        squares += np.bincount(owners, (weights * rarity[stems]) ** 2, len(squares))
+        parts.append((_key(stems, owners) | weights)[sought[stems]])
+    keys = np.concatenate(parts)
+    keys.sort()
+    return keys, np.sqrt(np.where(squares, squares, 1))
+
+
+def _key(stems: Hashes, owners: Places | int) -> Places:
+    """Keys sort by term and then by time, and have room for a weight."""
+    return stems.astype(np.int64) << 32 | owners << WEIGHT_BITS
+
+
+def _in_parts(terms: Hashes, edges: Places) -> Iterator[tuple[Places, Hashes]]:
+    """The terms of a few articles at a time, each with its article's place."""
+    for start in range(0, len(edges) - 1, ARTICLES_AT_ONCE):
+        own = edges[start : start + ARTICLES_AT_ONCE + 1]
+        yield np.repeat(np.arange(len(own) - 1) + start, np.diff(own)), terms[own[0] : own[-1]]

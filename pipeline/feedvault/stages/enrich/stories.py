@@ -72,6 +72,7 @@ def group_stories(job: Job) -> Report:
             placed = _placed(store, _sketched(store, batch))
             report.count("articles placed in stories", store.append_arrow(STORY_MEMBERS, placed))
             job.progress(len(batch), 0)
+            pa.default_memory_pool().release_unused()
     new.finish()
     return report
 
