@@ -5,8 +5,6 @@ python -m benchmarks.query.search FOLDER
 
 import argparse
 import os
-import subprocess
-import sys
 from math import isclose
 from pathlib import Path
 from statistics import median
@@ -28,14 +26,6 @@ Top = list[tuple[str, float]]
 
 def first_search(location: str) -> None:
     Archive(location).search(THREE.request().words)
-
-
-def command_seconds(location: str) -> float:
-    """Of CPU, for `feedvault search` from start to end."""
-    command = [sys.executable, "-m", "feedvault", "search", THREE.request().words]
-    before = sum(os.times()[2:4])
-    subprocess.run([*command, "--archive", location], check=True, capture_output=True)
-    return sum(os.times()[2:4]) - before
 
 
 def every_search(location: str) -> None:
@@ -103,7 +93,6 @@ def main() -> None:
     for function in (first_search, every_search, count_by_domain, export_objects):
         cost = in_fresh_process(function, location)
         print_row(f"{function.__name__}: CPU ms, peak MB", cost.cpu_ms, cost.peak_megabytes)
-    print_row("feedvault search: CPU s", median(command_seconds(location) for _ in range(5)))
     measure_reading(archive)
     compare(archive, Fts5(folder / FTS5), Scan(archive))
 

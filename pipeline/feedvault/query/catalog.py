@@ -61,6 +61,7 @@ class Catalog:
         body_ids = [chunk.to_numpy() for chunk in self.listing.chunks("body_id")]
         self._slots = Slots(*body_ids)
         self._slot_of = [self._slots.of(part).astype(np.int32) for part in body_ids]
+        self._replaced = self.listing.replaced(body_ids)
         del body_ids
 
         # The extra place at the end takes the bodies that have no slot.
@@ -156,7 +157,7 @@ class Catalog:
         else:
             since, until = self._shown_within
             is_shown = (since <= microseconds(as_of)) & (until > microseconds(as_of))
-        is_shown[self.listing.replaced] = False
+        is_shown[self._replaced] = False
         rows, start = np.full(len(self._slots), -1, np.int32), 0
         for slots in self._slot_of:
             shown = np.flatnonzero(is_shown[start : start + len(slots)])

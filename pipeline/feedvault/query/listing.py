@@ -7,7 +7,7 @@ of other rows costs time, and changes no result.
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any
@@ -17,6 +17,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from feedvault.errors import StorageError
+from feedvault.query.collection import Slots
 from feedvault.query.saved_listing import (
     LISTED,
     ORDER,
@@ -43,8 +44,7 @@ class Listing:
         self._store, self._extractions = store, extractions
         self._file: DataFile | None = None
         self._recent = LISTED.schema.empty_table()
-        self.replaced: Integers = np.zeros(0, np.int64)
-        """The saved rows for which later ones stand."""
+        self._replaced = Slots()
         self._group = cache(self._read_group)
         self._queried = cache(self._query)
         self._whole = cache(lambda name: self.column(name).combine_chunks())
@@ -75,6 +75,13 @@ class Listing:
             values[start:end] = convert(chunk).to_numpy(zero_copy_only=False)
         return values
 
+    def replaced(self, body_ids: Iterable[Integers]) -> Integers:
+        """The saved rows for which later ones stand, given every row's body."""
+        if not self._replaced:
+            return np.zeros(0, np.int64)
+        rows = np.flatnonzero(np.concatenate([self._replaced.of(part) >= 0 for part in body_ids]))
+        return rows[rows < self._earlier_rows]  # a body belongs to one object
+
     def take(self, name: str, rows: Integers) -> pa.Array:
         if len(rows) > FEW_ROWS:
             return self._whole(name).take(rows)
@@ -89,13 +96,11 @@ class Listing:
         if saved is None or (later := saved.later(self._store, self._extractions)) is None:
             return
         if later:
-            reader, copy = self._store.row_groups, Snapshot(LISTED, files=(saved.file,))
-            touched = reader.matching(copy, [later.select(["object_id"]).drop_null()], SOURCES)
-            bodies = reader.read(LISTED, saved.file, range(reader.count(saved.file)), ["body_id"])
-            # A body belongs to one object.
-            self.replaced = np.flatnonzero(np.isin(bodies[0], touched["body_id"]))
+            copy, objects = Snapshot(LISTED, files=(saved.file,)), later.select(["object_id"])
+            touched = self._store.row_groups.matching(copy, [objects.drop_null()], SOURCES)
             given = pa.concat_tables([touched, later.cast(touched.schema)])
             self._recent = listed(self._store, given)
+            self._replaced = Slots(touched["body_id"].to_numpy())
         self._file, self._extractions = saved.file, self._extractions.back_to(saved.sequence)
 
     @cached_property

@@ -99,7 +99,8 @@ class RowGroups:
                 if not columns:  # where keys are digests, many groups may hold one, and few do
                     seen = zip(groups, self._shown(snapshot, file, groups, [column]), strict=True)
                     groups = [at for at, rows in seen if len(_places(rows[0], wanted))]
-            for rows in self._shown(snapshot, file, groups, columns):
+            # Each search for the keys first hashes them all, so it is given as many rows.
+            for rows in _gathered(self._shown(snapshot, file, groups, columns), len(wanted)):
                 if len(places := _places(rows[column], wanted)):
                     found.append(rows.take(places))
         return _joined(snapshot, found, columns)
@@ -228,6 +229,17 @@ def _reaches(edges: ValueRange, lows: list[Any], highs: list[Any]) -> bool:
         return bool(lows)
     at = bisect_left(highs, edges[0])
     return at < len(highs) and lows[at] <= edges[1]
+
+
+def _gathered(parts: Iterable[pa.Table], least_rows: int) -> Iterator[pa.Table]:
+    held: list[pa.Table] = []
+    for part in parts:
+        held.append(part)
+        if sum(map(len, held)) >= least_rows:
+            yield pa.concat_tables(held)
+            held = []
+    if held:
+        yield pa.concat_tables(held)
 
 
 def _places(values: pa.ChunkedArray, wanted: pa.Array) -> pa.Array:

@@ -3,9 +3,9 @@ from textwrap import wrap
 
 import pytest
 
+from feedvault.documents import pdf
 from feedvault.documents.pdf import read_pdf
 from feedvault.errors import PageError
-from feedvault.stages.extract import pdf
 from tests.support.articles import prose
 from tests.support.pdfs import pdf_of
 

@@ -17,6 +17,7 @@ from feedvault.store.takedowns import Takedowns
 from feedvault.upkeep.forget.records import erase_records
 from feedvault.upkeep.forget.rows import remove_rows, unclaimed_parts
 from feedvault.upkeep.forget.survey import Survey, survey
+from feedvault.upkeep.reindexing import relist
 
 __all__ = ["Survey", "finish_takedowns", "forget", "remove_forgotten", "resume_takedowns", "survey"]
 
@@ -29,7 +30,9 @@ def forget(job: Job, found: Survey, reason: str | None = None) -> Report:
     if found.takedown.articles:
         job.store.append(TAKEDOWNS, [replace(found.takedown, reason=reason)])
         report.count("articles forgotten", len(found.takedown.articles))
-    return report.add(resume_takedowns(job))
+    report.add(resume_takedowns(job))
+    relist(job.store, thoroughly=False)
+    return report
 
 
 def resume_takedowns(job: Job) -> Report:
