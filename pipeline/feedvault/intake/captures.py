@@ -51,15 +51,15 @@ class CaptureBatch:
         response: Response,
         later: Sequence[Response] = (),
         *,
-        alike: bool = False,
+        patch: bytes | None = None,
     ) -> Capture:
         """A live response and the article's later pages, with when to come back.
 
-        If it is `alike`, it looks as the visit's copy does, and its bytes are not kept.
+        With a `patch` from the visit's copy it has the same article, and only the patch is kept.
         """
         capture = self._described(visit.address, visit.url, response, "live")
         held = visit.held
-        if held and (alike or response.not_modified or repeats([response, *later], held)):
+        if held and (patch or response.not_modified or repeats([response, *later], held)):
             capture = replace(
                 held,
                 capture_id=capture.capture_id,
@@ -69,7 +69,7 @@ class CaptureBatch:
                 last_modified=capture.last_modified or held.last_modified,
                 changed=False,
             )
-            capture = self._revisited(capture, response, held, alike=alike)
+            capture = self._revisited(capture, response, held, patch=patch)
         elif response.not_modified:
             capture = replace(capture, error="HTTP 304 to a request that was not conditional")
         else:
@@ -136,11 +136,11 @@ class CaptureBatch:
         )
 
     def _revisited(
-        self, capture: Capture, response: Response, held: Capture, *, alike: bool = False
+        self, capture: Capture, response: Response, held: Capture, *, patch: bytes | None = None
     ) -> Capture:
         first_at = held.captured_at if held.changed else held.original_at
         capture, url = replace(capture, original_at=first_at), held.final_url or held.url
-        return self._recording.add_revisit(capture, response, url, held.digest or "", alike=alike)
+        return self._recording.add_revisit(capture, response, url, held.digest or "", patch=patch)
 
     def _recorded(self, capture: Capture, response: Response) -> Capture:
         if (extent := self._recording.add(response)) is None:

@@ -44,13 +44,13 @@ class Recording:
         return write_fetch(self._writer, replace(response, body=body))
 
     def add_revisit(
-        self, row: Row, response: Response, url: str, digest: str, *, alike: bool = False
+        self, row: Row, response: Response, url: str, digest: str, *, patch: bytes | None = None
     ) -> Row:
         """Write that a response repeats the one from `url` at the row's `original_at`.
 
         Gives the row, pointing at the new record.
         """
-        extent = write_fetch(self._writer, response, Original(url, row.original_at, digest, alike))
+        extent = write_fetch(self._writer, response, Original(url, row.original_at, digest, patch))
         return replace(
             row, revisit_file=self.file, revisit_offset=extent.offset, revisit_length=extent.length
         )

@@ -1,5 +1,6 @@
 """Finding the wrappers that an archive keeps."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -19,6 +20,9 @@ def saved_wrapper(store: Store, name: str) -> SavedWrapper:
     if found := _current(store.rows(WRAPPERS, name=[name])):
         return found[0]
     raise NotFoundError(f"The archive has no wrapper {name!r}: `feedvault wrapper list` names them")
+
+
+_SCHEME = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
 
 
 def current_wrappers(store: Store, origin: str | None = None) -> list[SavedWrapper]:
@@ -59,3 +63,24 @@ def _current(revisions: Sequence[SavedWrapper]) -> list[SavedWrapper]:
 
 
 _loaded = lru_cache(maxsize=256)(Wrapper.from_json)
+
+
+def matches_pattern(pattern: str, url: str) -> bool:
+    """Whether an address begins as the pattern does. `*` is anything; the scheme and `www.` may
+    be left out of the pattern, and differ."""
+    first, *others = _bare(pattern).split("*")
+    rest = _bare(url)
+    if not rest.startswith(first):
+        return False
+    at = len(first)
+    for piece in others:
+        if (at := rest.find(piece, at)) < 0:
+            return False
+        at += len(piece)
+    return True
+
+
+def _bare(url: str) -> str:
+    """Without the scheme and `www.`, and with a slash after the host unless that ends in `*`."""
+    host, slash, path = _SCHEME.sub("", url.strip()).partition("/")
+    return host.lower() + (slash if host.endswith("*") else "/") + path

@@ -38,7 +38,7 @@ FOR_SCRIPT = "Feedvault-For-Script"  # marks an answer to a page's script, which
 STAND_IN = "X-Feedvault-Stand-In"  # marks the redirects that an export makes up
 WITHOUT_HTTP = ("resource", "conversion")
 REVISIT_PROFILES = "http://netpreserve.org/warc/1.1/revisit/"
-ALIKE_PROFILE = "urn:feedvault:revisit:same-but-for-unseen-markup"
+PATCH_PROFILE = "urn:feedvault:revisit:zstd-patch"
 
 _GzipError = cast(type[Exception], igzip_lib.IsalError)  # its stubs call it an instance
 
@@ -59,8 +59,8 @@ class Original:
     url: str
     captured_at: datetime | None
     digest: str
-    is_only_alike: bool = False
-    """The new payload differed from it, though only in what a page does not show."""
+    patch: bytes | None = None
+    """What turns its payload into the new one, which has the same article."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +129,8 @@ class WarcWriter:
         if original:
             # pywb would replay a 304 as an empty page. With no block it shows the original.
             head = b"" if status == 304 else head
-            self._write("revisit", at, fields + _referring(original, status), head, None, record_id)
+            fields += _referring(original, status)
+            self._write("revisit", at, fields, head + (original.patch or b""), None, record_id)
         else:
             self._write("response", at, fields, head, payload, record_id)
         return Extent(offset, self.size - offset, digest)
@@ -274,7 +275,7 @@ def _describing(url: str, content_type: str, digest: str) -> list[tuple[str, str
 def _referring(original: Original, status: int) -> list[tuple[str, str]]:
     profile = "server-not-modified" if status == 304 else "identical-payload-digest"
     fields = [
-        ("WARC-Profile", ALIKE_PROFILE if original.is_only_alike else REVISIT_PROFILES + profile),
+        ("WARC-Profile", PATCH_PROFILE if original.patch else REVISIT_PROFILES + profile),
         ("WARC-Refers-To-Target-URI", original.url),
     ]
     if original.captured_at:

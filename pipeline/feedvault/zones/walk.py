@@ -81,7 +81,7 @@ class _Walker:
         if not nested and (not text or text.isspace()) and tag not in ("td", "th"):
             self.boundary = (element, True)
             return
-        classes, hints = _names(element, tag)
+        classes, hints = names_of(element, tag)
         outer, around, blocks, boxes = self.box, self.around, self.blocks, self.boxes
         may_be_margin = hints & OUTSIDE_ARTICLES and nested and tag in CONTAINER_TAGS
         if hints & UNSEEN or (may_be_margin and self.leaves_unread(element, hints)):
@@ -229,7 +229,7 @@ class _Walker:
         self.emphasis_chars = self.inline_hints = 0
 
 
-def _names(element: Element, tag: str) -> tuple[str, int]:
+def names_of(element: Element, tag: str) -> tuple[str, int]:
     """A box's classes, and the hints in all its attributes."""
     classes, hints = "", TAG_HINTS.get(tag, 0)
     for name in element.keys():  # noqa: SIM118, as it is no mapping

@@ -1,17 +1,25 @@
 """What a page that comes again costs, and that the saving loses nothing."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 
-from feedvault.edits.unseen import differ_unseen
+from feedvault import Example, learn_wrapper
+from feedvault.edits.surroundings import KnownArticle, differ_around
+from feedvault.stages.wrap.catalogue import save_wrapper
+from feedvault.store.pages import StoredPages
+from feedvault.store.patches import zstd
 from feedvault.store.schema.crawling import CAPTURES
 from feedvault.store.schema.objects import COMMENTS
-from feedvault.store.warc import ALIKE_PROFILE, read_record
+from feedvault.store.warc import PATCH_PROFILE, read_record
 from tests.support.articles import article_page
 
 TITLE = "The old crane turns again"
 PAGE = article_page(TITLE)
+KNOWN = KnownArticle(
+    ("/html/body/main/article/div",), (TITLE, "Ada Quill"), datetime(2024, 5, 11, tzinfo=UTC)
+)
 
 
 def with_extra(markup):
@@ -36,7 +44,7 @@ def revisit(blog, first, second):
     ],
 )
 def test_what_no_reader_sees_may_differ(markup):
-    assert differ_unseen(*(with_extra(markup.format(n)).encode() for n in (11, 12)), None)
+    assert differ_around(*(with_extra(markup.format(n)).encode() for n in (11, 12)), None)
 
 
 @pytest.mark.parametrize(
@@ -51,11 +59,51 @@ def test_what_no_reader_sees_may_differ(markup):
     ],
 )
 def test_what_could_be_an_edit_may_not(markup):
-    assert not differ_unseen(*(with_extra(markup.format(n)).encode() for n in (11, 12)), None)
+    old, new = (with_extra(markup.format(n)).encode() for n in (11, 12))
+    assert not differ_around(old, new, None, KNOWN)
 
 
-def test_a_page_that_differs_only_unseen_is_neither_stored_nor_read_again(blog):
-    markup = "<script>var token = {}</script>"
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<footer>{0} readers online</footer>",
+        "<div class='related-posts'><article><time>{0} hours ago</time> More news</article></div>",
+        "<aside><ul class=recentcomments><li>Bo on Tides</ul><div>{0} degrees</div></aside>",
+    ],
+)
+def test_the_surroundings_of_a_known_article_may_differ(markup):
+    old, new = (with_extra(markup.format(n)).encode() for n in (11, 12))
+    assert differ_around(old, new, None, KNOWN)
+    assert not differ_around(old, new, None)
+    assert not differ_around(old, new, None, KnownArticle(("/html/body/div[9]",), ()))
+
+
+@pytest.mark.parametrize(
+    ("before", "markup"),
+    [
+        ("</article>", "<footer>Corrected on {0} May</footer>"),
+        ("</main>", "<aside>By Ada Quill, {0} May</aside>"),
+        ("</main>", "<aside><p>May {0}, 2024</p></aside>"),
+        ("</main>", "<aside class=post-meta>{0} May</aside>"),
+        ("</main>", "<aside class='note correction'>It lifts {0} tons.</aside>"),
+        ("</body>", "<aside><div id=comments><p>I saw it {0} times.</p></div></aside>"),
+        ("</body>", "<footer><meta itemprop=datePublished content=2024-05-{0}></footer>"),
+        ("<main>", "<div class=sidebar-layout><h1>The crane</h1><p>It is {0}.</p></div>"),
+    ],
+)
+def test_a_box_that_may_be_the_articles_is_not_among_them_whatever_its_name(before, markup):
+    old, new = (PAGE.replace(before, markup.format(n) + before).encode() for n in (11, 12))
+    assert not differ_around(old, new, None, KNOWN)
+
+
+def test_an_article_inside_what_is_called_a_sidebar_is_compared():
+    page = PAGE.replace("<main>", "<main class=sidebar>").replace("h1>", "h2>")
+    edited = page.replace("</p>", " It is blue.</p>", 1)
+    assert not differ_around(page.encode(), edited.encode(), None, KnownArticle(KNOWN.zones, ()))
+
+
+@pytest.mark.parametrize("markup", ["<script>var token = {}</script>", "<aside>{} online</aside>"])
+def test_a_page_with_the_same_article_is_not_read_again_and_is_kept_as_a_patch(blog, markup):
     last = revisit(blog, with_extra(markup.format(41)), with_extra(markup.format(42)))
     assert (last.http_status, last.changed) == (200, False)
     assert blog.rows("SELECT count(*) FROM extractions") == [(1,)]
@@ -63,10 +111,24 @@ def test_a_page_that_differs_only_unseen_is_neither_stored_nor_read_again(blog):
         last.revisit_file, last.revisit_offset, last.revisit_length
     )
     record = read_record(member)
-    assert (record.fields["WARC-Profile"], record.body) == (ALIKE_PROFILE, b"")
+    assert record.fields["WARC-Profile"] == PATCH_PROFILE
+    assert len(record.body) < 100
+    prefix = zstd.ZstdDict(StoredPages(blog.job.store).load(last).html, is_raw=True).as_prefix
+    assert zstd.decompress(record.body, prefix) == with_extra(markup.format(42)).encode()
     blog.site.serve("/crane", with_extra(markup.format(43)).replace("</p>", " It is blue.</p>", 1))
     blog.run()
     assert blog.rows("SELECT version, 'It is blue' IN text FROM objects") == [(2, True)]
+
+
+@pytest.mark.parametrize(("pattern", "readings"), [("*/crane", 2), ("*/shop/*", 1)])
+def test_a_page_that_a_users_wrapper_reads_is_read_whenever_it_looks_different(
+    blog, pattern, readings
+):
+    pages = [with_extra(f"<aside><b>{n} online</b></aside>") for n in (41, 42)]
+    wrapper = learn_wrapper([Example(pages[0], {"readers": "41 online"})])
+    save_wrapper(blog.job, "readers", wrapper, url_pattern=pattern)
+    revisit(blog, *pages)
+    assert blog.rows("SELECT count(*) FROM extractions") == [(readings,)]
 
 
 def test_an_edit_to_an_article_that_stands_in_a_script_is_a_version(blog):

@@ -14,7 +14,7 @@ from feedvault.fetch.messages import Request
 from feedvault.intake.captures import CaptureBatch
 from feedvault.intake.credentials import page_credentials
 from feedvault.intake.following import FetchedArticle, fetch_article
-from feedvault.intake.revisits import looks_the_same, plainly_read
+from feedvault.intake.revisits import patch_if_alike, plainly_read
 from feedvault.intake.sites import open_client
 from feedvault.intake.visits import Visit
 from feedvault.runner.job import Job, Report
@@ -45,12 +45,12 @@ async def _visit_all(job: Job, visits: Sequence[Visit]) -> Report:
     deadline = time.monotonic() + job.settings.crawl_minutes * 60
     plain = plainly_read(job.store, (visit.held for visit in visits if visit.held))
 
-    async def fetch(client: Client, request: Request) -> tuple[FetchedArticle, bool]:
+    async def fetch(client: Client, request: Request) -> tuple[FetchedArticle, bytes | None]:
         article = await fetch_article(client, request)
         held = plain.get(urls.address(request.url)) if plain else None
         if held is None or article.later or not article.response.body:
-            return article, False
-        return article, await asyncio.to_thread(looks_the_same, job.store, article.response, held)
+            return article, None
+        return article, await asyncio.to_thread(patch_if_alike, job.store, article.response, held)
 
     async with (
         open_client(job) as client,
@@ -66,8 +66,8 @@ async def _visit_all(job: Job, visits: Sequence[Visit]) -> Report:
                 if arrival.done():
                     if (arrived := arrival.result()) is None:
                         break
-                    visit, (article, alike) = arrived
-                    batch.add_visit(visit, article.response, article.later, alike=alike)
+                    visit, (article, patch) = arrived
+                    batch.add_visit(visit, article.response, article.later, patch=patch)
                     left -= 1
                     job.progress(1, 0)
                     arrival = asyncio.ensure_future(anext(articles, None))

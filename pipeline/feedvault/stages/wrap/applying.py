@@ -8,10 +8,9 @@ import pyarrow as pa
 from feedvault.errors import PageError, WrapperError
 from feedvault.fetch.browser.installation import how_to_install
 from feedvault.query.views import select
-from feedvault.query.wrappers import wrapper_of
+from feedvault.query.wrappers import matches_pattern, wrapper_of
 from feedvault.runner.job import Job, Report
 from feedvault.runner.pipeline import WRAP
-from feedvault.stages.wrap.catalogue import matches_pattern
 from feedvault.stages.wrap.pages import HAS_PAGE, ParsedPages, newest_generations
 from feedvault.stages.wrap.revisions import field_names, lineage_of, read_page
 from feedvault.store import Store

@@ -18,7 +18,6 @@ from feedvault.store.schema.wrapping import WRAPPERS, SavedWrapper
 from feedvault.urls import split_credentials
 from feedvault.wrappers import Document, Wrapper
 
-_SCHEME = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
 _NAME = re.compile(r"\w[\w.-]{0,79}")
 
 
@@ -98,21 +97,6 @@ def remove_wrapper(job: Job, name: str) -> None:
     _revise(job.store, replace(saved, definition=None, description=None, recorded_at=job.clock()))
 
 
-def matches_pattern(pattern: str, url: str) -> bool:
-    """Whether an address begins as the pattern does. `*` is anything; the scheme and `www.` may
-    be left out of the pattern, and differ."""
-    first, *others = _bare(pattern).split("*")
-    rest = _bare(url)
-    if not rest.startswith(first):
-        return False
-    at = len(first)
-    for piece in others:
-        if (at := rest.find(piece, at)) < 0:
-            return False
-        at += len(piece)
-    return True
-
-
 def _revise(store: Store, row: SavedWrapper) -> SavedWrapper:
     while True:  # until no other writer takes the revision's number first
         last = max(store.rows(WRAPPERS, name=[row.name]), key=lambda s: s.revision, default=None)
@@ -132,12 +116,6 @@ def _revise_taught(store: Store, row: SavedWrapper) -> SavedWrapper:
 
 def _meaning(saved: SavedWrapper) -> tuple[object, ...]:
     return saved.definition, saved.url_pattern, saved.feed_ids
-
-
-def _bare(url: str) -> str:
-    """Without the scheme and `www.`, and with a slash after the host unless that ends in `*`."""
-    host, slash, path = _SCHEME.sub("", url.strip()).partition("/")
-    return host.lower() + (slash if host.endswith("*") else "/") + path
 
 
 def _without_credentials(pattern: str) -> str:
