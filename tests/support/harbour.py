@@ -62,6 +62,7 @@ def archive_harbour(site, folder):
 
     clock.advance(days=2)
     _tides(site, "barely forty minutes")
+    site.serve("/south", site.replies["/south"][1].replace(b"Tide tables", b"Ferry times"))
     site.serve("/ferry.xml", status=404)
     run_pipeline(job)
     return Harbour(site, settings)

@@ -59,6 +59,13 @@ def test_a_page_that_had_not_changed_replays_from_its_revisit_record(harbour, re
         assert (answer.status, answer.read()) == (200, harbour.site.replies["/north"][1])
 
 
+def test_a_page_that_was_kept_as_a_patch_replays_as_its_earlier_copy(harbour, replay):
+    url = harbour.site.url("/south")
+    with urlopen(f"{replay}/{SECOND}id_/{url}") as answer:
+        assert "03 Mar 2025" in answer.headers["Memento-Datetime"]
+        assert answer.read() == replayed(replay, FIRST, url) != harbour.site.replies["/south"][1]
+
+
 def test_a_browser_shows_the_styles_and_pictures_without_asking_the_site(harbour, replay, browser):
     asked = len(harbour.site.requests)
     with browser.new_context() as context:
