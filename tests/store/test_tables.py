@@ -130,7 +130,9 @@ def test_a_batch_that_was_not_finished_comes_again(store):
     assert list(Cursor(store, "test", NOTES, [0]).batches(1)) == [[Note(2)]]
 
 
-def test_a_rollup_is_kept_up_to_date_and_rebuilt_when_damaged(store):
+@pytest.mark.parametrize("rows_at_once", [1, 1000])
+def test_a_rollup_is_kept_up_to_date_and_rebuilt_when_damaged(store, monkeypatch, rows_at_once):
+    monkeypatch.setattr("feedvault.store.rollups.ROWS_AT_ONCE", rows_at_once)
     query = "FROM rows QUALIFY number = max(number) OVER (PARTITION BY bucket)"
     highest = Rollup("highest", NOTES, query, "number, bucket")
     assert highest.read(store).num_rows == 0

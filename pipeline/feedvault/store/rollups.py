@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from feedvault.ids import digest
+from feedvault.store.files import Snapshot
 from feedvault.store.spec import TableSpec
 from feedvault.store.store import Store
 
 FOLDER = "state/rollups"
+ROWS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,30 @@ class Rollup:
             return kept
         if sequence > snapshot.sequence:
             kept, sequence = None, 0
-        rows = f"SELECT {self.columns} FROM source WHERE seq > {sequence}"
-        sources = {"source": snapshot.appended(sequence)}
-        if kept is not None:
-            rows, sources = f"{rows} UNION ALL FROM kept", sources | {"kept": kept}
-        kept = store.engine.run(f"WITH rows AS ({rows}) FROM ({self.query})", sources)
+        for until in _stops(snapshot, sequence):
+            rows = f"SELECT {self.columns} FROM source WHERE seq > {sequence} AND seq <= {until}"
+            sources = {"source": snapshot.appended(sequence, until)}
+            if kept is not None:
+                rows, sources = f"{rows} UNION ALL FROM kept", sources | {"kept": kept}
+            kept = store.engine.run(f"WITH rows AS ({rows}) FROM ({self.query})", sources)
+            sequence = until
+        assert kept is not None
         if save:
             with store.blobs.writing(key) as file:
                 marked = kept.replace_schema_metadata({"sequence": str(snapshot.sequence)})
                 pq.write_table(marked, file, compression="zstd")
         return kept
+
+
+def _stops(snapshot: Snapshot, after: int) -> Iterator[int]:
+    """The appends at which to sum up, so that rebuilding from a long table needs little memory."""
+    waiting = 0
+    for file in sorted(snapshot.appended(after).files, key=lambda file: file.appends[1]):
+        waiting += file.rows
+        if waiting >= ROWS_AT_ONCE and file.appends[1] < snapshot.sequence:
+            waiting = 0
+            yield file.appends[1]
+    yield snapshot.sequence
 
 
 def _load(store: Store, key: str) -> tuple[pa.Table | None, int]:
