@@ -4,7 +4,8 @@ import pytest
 
 from feedvault import Example, learn_wrapper
 from feedvault.errors import NotFoundError, UsageError
-from feedvault.stages.wrap.catalogue import matches_pattern, remove_wrapper, save_wrapper
+from feedvault.query.wrappers import matches_pattern
+from feedvault.stages.wrap.catalogue import remove_wrapper, save_wrapper
 from feedvault.stages.wrap.stage import wrap
 
 AUTHORS = "SELECT author FROM wrapped_bylines ORDER BY url"
