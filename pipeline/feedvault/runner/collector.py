@@ -1,6 +1,5 @@
 """Python's garbage collector, set for processes that run stages."""
 
-import atexit
 import gc
 
 YOUNG_OBJECTS = 50_000  # at the usual 700, a batch's rows are walked again and again
@@ -9,4 +8,3 @@ YOUNG_OBJECTS = 50_000  # at the usual 700, a batch's rows are walked again and 
 def collect_less_often() -> None:
     """For a process of our own: a library leaves its host's collector alone."""
     gc.set_threshold(YOUNG_OBJECTS)
-    atexit.register(gc.freeze)  # or every module's objects are walked several times on the way out

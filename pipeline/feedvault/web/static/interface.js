@@ -24,7 +24,8 @@ if (matchMedia("(max-width: 56rem)").matches) {
 // A link to a place in an archived article names it in this page's address.
 const viewer = document.querySelector(".viewer");
 if (viewer && location.hash && !document.querySelector(":target")) {
-  viewer.contentWindow.location.replace(viewer.src + location.hash);
+  // A new frame adds no step to the history, and does not race the old one's loading.
+  viewer.replaceWith(Object.assign(viewer.cloneNode(), { src: viewer.src + location.hash }));
 }
 
 const back = document.getElementById("back");
