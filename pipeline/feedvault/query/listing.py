@@ -23,7 +23,7 @@ from feedvault.query.saved_listing import (
     ORDER,
     SOURCES,
     SavedListing,
-    listed,
+    listing_of,
     saved_listing,
 )
 from feedvault.query.views import select
@@ -99,7 +99,7 @@ class Listing:
             copy, objects = Snapshot(LISTED, files=(saved.file,)), later.select(["object_id"])
             touched = self._store.row_groups.matching(copy, [objects.drop_null()], SOURCES)
             given = pa.concat_tables([touched, later.cast(touched.schema)])
-            self._recent = listed(self._store, given)
+            self._recent = listing_of(self._store, given)
             self._replaced = Slots(touched["body_id"].to_numpy())
         self._file, self._extractions = saved.file, self._extractions.back_to(saved.sequence)
 

@@ -12,7 +12,6 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from feedvault.semantics.terms import TOKENIZER_VERSION, stemming_language, terms_of, words
 from feedvault.store.packing import Integers, Lists
@@ -124,14 +123,15 @@ def coalesce(rows: pa.Table) -> Iterator[pa.Table]:
         yield joined[start:end]
 
 
-def listing(rows: pa.Table, body_ids: Iterable[int]) -> NDArray[np.bool_]:
-    """For each body of each of some index rows in turn, whether it is one of these."""
-    return np.isin(Postings.of(rows.select(["packed_bodies"])).body_ids, list(body_ids))
+def names_any(rows: pa.Table, body_ids: Iterable[int]) -> bool:
+    """Whether some index rows hold one of these bodies."""
+    return bool(np.isin(Postings.of(rows).body_ids, list(body_ids)).any())
 
 
 def without(rows: pa.Table, body_ids: Iterable[int]) -> pa.Table:
     """Index rows without some bodies, and without the terms that only they had."""
-    kept, lists = ~listing(rows, body_ids), PostingLists.of(rows)
+    lists = PostingLists.of(rows)
+    kept = ~np.isin(lists.body_ids.values, list(body_ids))
     # A length term has counts and no positions.
     is_placed = np.repeat(np.diff(lists.positions.edges) > 0, np.diff(lists.counts.edges))
     return PostingLists(

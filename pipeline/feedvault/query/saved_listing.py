@@ -108,7 +108,7 @@ def save_listing(store: Store, extractions: Snapshot) -> None:
     ):
         with pq.ParquetWriter(unsorted := f"{spill}/unsorted.parquet", LISTED.schema) as writer:
             for rows in _by_object(store, extractions):
-                writer.write_table(listed(store, rows), LISTED.row_group_size)
+                writer.write_table(listing_of(store, rows), LISTED.row_group_size)
         ordered = connection.read_parquet(glob.escape(unsorted)).order(ORDER)
         parts = (pa.table(batch) for batch in ordered.to_arrow_reader(LISTED.row_group_size))
         prefix = f"{_prefix()}{extractions.sequence}-{extractions.rows}-"
@@ -117,7 +117,7 @@ def save_listing(store: Store, extractions: Snapshot) -> None:
         store.blobs.delete(blob.key)
 
 
-def listed(store: Store, extractions: pa.Table) -> pa.Table:
+def listing_of(store: Store, extractions: pa.Table) -> pa.Table:
     """The view for some objects, given all of their extractions."""
     return view_over(store, "_listed", extractions, None, order=ORDER).cast(LISTED.schema)
 

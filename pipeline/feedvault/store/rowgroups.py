@@ -233,11 +233,12 @@ def _reaches(edges: ValueRange, lows: list[Any], highs: list[Any]) -> bool:
 
 def _gathered(parts: Iterable[pa.Table], least_rows: int) -> Iterator[pa.Table]:
     held: list[pa.Table] = []
+    rows = 0
     for part in parts:
         held.append(part)
-        if sum(map(len, held)) >= least_rows:
+        if (rows := rows + len(part)) >= least_rows:
             yield pa.concat_tables(held)
-            held = []
+            held, rows = [], 0
     if held:
         yield pa.concat_tables(held)
 

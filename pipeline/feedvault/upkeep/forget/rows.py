@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from feedvault.errors import StorageError
 from feedvault.ids import first_serial_at
-from feedvault.query.postings import listing, without
+from feedvault.query.postings import names_any, without
 from feedvault.runner.pipeline import in_reading_order
 from feedvault.store import DataFile, Store, TableSpec
 from feedvault.store.compaction import COMMIT_ATTEMPTS
@@ -63,8 +63,11 @@ def _groups_touched(
         return
     for index in range(store.row_groups.count(file)):
         rows = store.row_groups.read(spec, file, [index], columns)
-        is_index = spec is POSTINGS
-        if (listing(rows, takedowns.body_ids) if is_index else takedowns.holding(spec, rows)).any():
+        if spec is POSTINGS:
+            is_touched = names_any(rows, takedowns.body_ids)
+        else:
+            is_touched = bool(takedowns.holding(spec, rows).any())
+        if is_touched:
             yield index
 
 
